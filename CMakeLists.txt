@@ -18,10 +18,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Libraries.cmake)
 
 # What all of the project's code compiles with.
 add_library(gpubench_api INTERFACE)
-target_include_directories(gpubench_api INTERFACE include .)
+target_include_directories(gpubench_api INTERFACE include . ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(gpubench_api INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_definitions(gpubench_api INTERFACE GPUBENCH_WITH_CUDA=$<BOOL:${GPUBENCH_HAS_CUDA}>)
 target_compile_options(gpubench_api INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow>)
@@ -34,6 +35,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUBENCH_WERROR})
 function(gpubench_library name kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "/src/(cli/|devices/(no_)?cuda)[^/]*$")
+  list(REMOVE_ITEM sources "" ${GPUBENCH_UNBUILT_SOURCES})
   add_library(${name} ${kind} ${sources})
   target_link_libraries(${name} PUBLIC gpubench_api)
 endfunction()
@@ -45,9 +47,15 @@ target_compile_definitions(gpubench_harness PUBLIC GPUBENCH_VERSION="${PROJECT_V
   GPUBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   GPUBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
 
-# Neither flag changes a value, beyond fusing multiply-adds; both are needed to vectorise.
+gpubench_library(gpubench_libraries STATIC libraries/*.cpp)
+target_include_directories(gpubench_libraries SYSTEM PRIVATE ${GPUBENCH_LIBRARY_HEADERS})
+target_link_libraries(gpubench_libraries PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(gpubench_libraries INTERFACE ${GPUBENCH_LIBRARY_RPATH})
+
+# These flags change no value, beyond fusing multiply-adds; all are needed to vectorise.
 gpubench_library(gpubench_cpu STATIC cpu/*.cpp)
-target_compile_options(gpubench_cpu PRIVATE -fno-trapping-math -ffp-contract=fast)
+target_compile_options(gpubench_cpu PRIVATE -fno-trapping-math -fno-math-errno -ffp-contract=fast)
+target_link_libraries(gpubench_cpu PUBLIC gpubench_libraries)
 
 set_source_files_properties(src/ceilings/host_ceilings.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
@@ -59,6 +67,8 @@ target_link_libraries(gpubench_workloads PUBLIC gpubench_cpu gpubench_reference 
 
 if(GPUBENCH_HAS_CUDA)
   gpubench_library(gpubench_kernels STATIC kernels/*.cu)
+  target_link_libraries(gpubench_kernels PUBLIC gpubench_libraries)
+  target_link_libraries(gpubench_libraries PUBLIC CUDA::cudart_static)
   target_link_libraries(gpubench_workloads PUBLIC gpubench_kernels)
   target_sources(gpubench_harness PRIVATE src/devices/cuda_device.cpp src/devices/cuda_helpers.cu)
   target_link_libraries(gpubench_harness PUBLIC CUDA::cudart_static)

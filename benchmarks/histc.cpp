@@ -1,7 +1,6 @@
-#include <algorithm>
-#include <cmath>
 #include <cstdint>
 
+#include "benchmarks/inputs.hpp"
 #include "cpu/histc.hpp"
 #include "gpubench/gpubench.hpp"
 #include "kernels/histc.hpp"
@@ -12,13 +11,6 @@
 namespace gpubench {
 namespace {
 
-auto whole_numbers_to_255(const std::string& dist) {
-  return [uniform = dist == "uniform", normal = dist == "normal"](Random random) -> int {
-    if (uniform) return static_cast<int>(random.below(256));
-    return normal ? static_cast<int>(std::clamp(128 + (32 * random.normal()), 0.0, 255.0)) : 128;
-  };
-}
-
 template <class T>
 void declare(Problem& problem) {
   const std::size_t size = problem.size();
@@ -27,8 +19,7 @@ void declare(Problem& problem) {
       reference::histc_range<T>(problem.param<double>("min"), problem.param<double>("max"), bins);
   const histc_rules::Range<T> range{min, max};
 
-  const auto values =
-      problem.input<T>("values", size, whole_numbers_to_255(problem.param<std::string>("dist")));
+  const auto values = problem.input<T>("values", size, pixels_for(problem));
   const auto counts = problem.output<std::int64_t>("counts", bins);
   const auto counts_bytes = static_cast<double>(bins * sizeof(std::int64_t));
   const bool takes_one_pass = is_given(range) || std::is_integral_v<T>;
@@ -40,11 +31,8 @@ void declare(Problem& problem) {
   });
   problem.reference({.method = "every count equals that of a plain loop, exactly",
                      .prepare = [=](const Arrays& inputs) -> Check {
-                       auto plain = reference::histc(inputs[values], {range.min, range.max}, bins);
-                       return [=, expected = std::move(plain)](const Arrays& results) {
-                         return first_mismatch(results[counts],
-                                               [&](std::size_t bin) { return expected[bin]; });
-                       };
+                       return matches(
+                           counts, reference::histc(inputs[values], {range.min, range.max}, bins));
                      },
                      .memory_bytes = counts_bytes});
 
@@ -103,11 +91,7 @@ const Registration registration({
          {.name = "max",
           .help = "upper end; if equal to min, the data's own range",
           .default_value = 0.0},
-         {.name = "dist",
-          .help = "spread of the generated whole numbers 0 to 255",
-          .default_value = "uniform",
-          .choices = {"uniform", "normal", "constant"},
-          .describes_input = 0}},
+         image_dist_param()},
     .types = {for_type<float>(declare<float>), for_type<double>(declare<double>),
               for_type<std::uint8_t>(declare<std::uint8_t>)},
 });

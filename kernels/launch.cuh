@@ -19,6 +19,19 @@ struct alignas(16) Packet {
   T values[size];
 };
 
+/// Stores as much of `packet` at to[first] as an array of `size` has room for.
+template <class T>
+__device__ void store_packet(T* to, std::size_t first, std::size_t size, const Packet<T>& packet) {
+  if (first + Packet<T>::size <= size) {
+    *reinterpret_cast<Packet<T>*>(to + first) = packet;
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < Packet<T>::size; ++k) {
+    if (first + k < size) to[first + k] = packet.values[k];
+  }
+}
+
 inline void require_packet_alignment(const void* data) {
   if (reinterpret_cast<std::uintptr_t>(data) % 16 != 0) {
     throw std::invalid_argument("a device array must begin on a 16-byte boundary");

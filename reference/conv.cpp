@@ -6,12 +6,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdint>
 #include <limits>
-#include <type_traits>
 
-#include "gpubench/dtype.hpp"
-#include "gpubench/errors.hpp"
 #include "reference/fft.hpp"
 
 namespace gpubench::reference {
@@ -19,31 +15,7 @@ namespace {
 
 constexpr double most_plain_products = 3e8;
 constexpr std::size_t most_plain_taps = 32;  // a transform saves nothing below this
-constexpr double random_sign_epsilons = 8;
 constexpr double transform_epsilons = 8;
-constexpr double largest_tolerated_share = 1.0 / 32;  // of the largest output
-
-template <class T>
-using Wide = std::conditional_t<std::is_same_v<T, float>, double, long double>;
-
-/// `magnitude` is at least the sum of the magnitudes of the output's terms.
-template <class T>
-double tolerance(const ConvPlan& plan, std::size_t terms, Wide<T> magnitude) {
-  using Limits = std::numeric_limits<T>;
-  const auto worst_case = static_cast<double>(terms + 1);
-  const double epsilons =
-      plan.worst_case_tolerance ? worst_case : std::min(worst_case, random_sign_epsilons);
-  // A product that underflows is lost whole, and the GPU's atomic additions flush such values.
-  return static_cast<double>((epsilons * Limits::epsilon() * magnitude) +
-                             (worst_case * Limits::min()));
-}
-
-template <class T>
-Wide<T> sum_of_squares(std::span<const T> values) {
-  Wide<T> sum = 0;
-  for (const Wide<T> value : values) sum += value * value;
-  return sum;
-}
 
 template <class T>
 void by_plain_sums(const ConvPlan& plan, std::span<const T> signal, std::span<const T> taps,
@@ -59,7 +31,7 @@ void by_plain_sums(const ConvPlan& plan, std::span<const T> signal, std::span<co
       sum += term;
       magnitude += std::abs(term);
     }
-    out[i] = {static_cast<double>(sum), tolerance<T>(plan, end - begin, magnitude)};
+    out[i] = {static_cast<double>(sum), sum_tolerance<T>(plan.errors, end - begin, magnitude)};
   }
 }
 
@@ -107,7 +79,7 @@ class Transformer {
           energy_before[k + tap_count_] - energy_before[k] + (wide_epsilon * all_energy);
       out[first + k] = {
           static_cast<double>(window[k + lead].real() / size),
-          tolerance<T>(plan_, tap_count_, std::sqrt(energy * tap_energy_)) + own_error};
+          sum_tolerance<T>(plan_.errors, tap_count_, std::sqrt(energy * tap_energy_)) + own_error};
     }
   }
 
@@ -120,38 +92,12 @@ class Transformer {
   std::vector<Complex> spectrum_;
 };
 
-/// With many taps in f32, the worst case outgrows the outputs themselves and would let zeros pass.
-/// The cap never goes below what data of random sign are allowed.
-template <class T>
-void cap_worst_case(std::size_t tap_count, std::vector<Approximately>& out) {
-  const auto worst_case = static_cast<double>(tap_count + 1);
-  double cap = worst_case * std::numeric_limits<T>::min();
-  for (const Approximately& one : out) {
-    cap = std::max({cap, largest_tolerated_share * std::abs(one.value),
-                    one.tolerance * (random_sign_epsilons / worst_case)});
-  }
-  for (Approximately& one : out) one.tolerance = std::min(one.tolerance, cap);
-}
-
-template <class T>
-Wide<T> largest_magnitude(std::span<const T> values, const char* which) {
-  Wide<T> largest = 0;
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    if (!std::isfinite(values[k])) {
-      throw InputError(fmt::format("element {} of the {} is {}; conv takes finite values only", k,
-                                   which, values[k]));
-    }
-    largest = std::max<Wide<T>>(largest, std::abs(values[k]));
-  }
-  return largest;
-}
-
 }  // namespace
 
 ConvPlan plan_conv(std::size_t a_size, std::size_t b_size, bool is_user_data) {
   const std::size_t shorter = std::min(a_size, b_size);
   const std::size_t outputs = a_size + b_size - 1;
-  ConvPlan plan{.worst_case_tolerance = is_user_data,
+  ConvPlan plan{.errors = errors_for(is_user_data),
                 .memory_bytes = static_cast<double>(outputs) * sizeof(Approximately)};
   if (shorter > most_plain_taps &&
       static_cast<double>(a_size) * static_cast<double>(b_size) > most_plain_products) {
@@ -166,19 +112,8 @@ ConvPlan plan_conv(std::size_t a_size, std::size_t b_size, bool is_user_data) {
 }
 
 std::string describe(const ConvPlan& plan) {
-  return fmt::format("every output is within {} of {} in higher precision",
-                     plan.worst_case_tolerance ? "worst-case rounding" : "8 epsilons of rounding",
+  return fmt::format("every output is within {} of {} in higher precision", describe(plan.errors),
                      plan.transform_size == 0 ? "a plain sum" : "an FFT convolution");
-}
-
-template <class T>
-void require_finite_conv(std::span<const T> a, std::span<const T> b, std::size_t tap_count) {
-  const Wide<T> largest_tap = b.empty() ? 1 : largest_magnitude(b, "taps");
-  const Wide<T> largest_term = largest_magnitude(a, "signal") * largest_tap;
-  if (largest_term * std::min(a.size(), tap_count) > std::numeric_limits<T>::max()) {
-    throw InputError(
-        fmt::format("the sums could overflow {}; scale the data down", name_of(dtype_of<T>())));
-  }
 }
 
 template <class T>
@@ -195,12 +130,27 @@ std::vector<Approximately> conv(const ConvPlan& plan, std::span<const T> a, std:
       transformer.compute_block(first, out);
     }
   }
-  if (plan.worst_case_tolerance) cap_worst_case<T>(b.size(), out);
+  if (plan.errors == Errors::worst_case) cap_worst_case<T>(b.size(), out);
   return out;
 }
 
-template void require_finite_conv(std::span<const float>, std::span<const float>, std::size_t);
-template void require_finite_conv(std::span<const double>, std::span<const double>, std::size_t);
+template <class T>
+std::vector<Approximately> conv_by_fft(const ConvPlan& plan, std::size_t length,
+                                       std::span<const T> a, std::span<const T> b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  const Wide<T> largest = largest_magnitude(a, "the longer input");
+  const Wide<T> window_energy = std::min(sum_of_squares(a), largest * largest * length);
+  const double tolerance =
+      sum_tolerance<T>(Errors::cancel, length, std::sqrt(window_energy * sum_of_squares(b)));
+  auto out = conv(plan, a, b);
+  for (Approximately& one : out) one.tolerance = std::max(one.tolerance, tolerance);
+  return out;
+}
+
+template std::vector<Approximately> conv_by_fft(const ConvPlan&, std::size_t,
+                                                std::span<const float>, std::span<const float>);
+template std::vector<Approximately> conv_by_fft(const ConvPlan&, std::size_t,
+                                                std::span<const double>, std::span<const double>);
 template std::vector<Approximately> conv(const ConvPlan&, std::span<const float>,
                                          std::span<const float>);
 template std::vector<Approximately> conv(const ConvPlan&, std::span<const double>,

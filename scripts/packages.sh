@@ -42,11 +42,12 @@ driver_supports_cuda_13() {
     [ "${version%%.*}" -ge 580 ]
 }
 
-# NVIDIA's own wheels: the compiler and runtime alone, with no root and no change to the driver.
+# NVIDIA's own wheels: the compiler, runtime and maths libraries, with no root and no change to the driver.
 install_cuda_compiler() {
-  echo "Installing the CUDA 13 compiler into .deps/cuda" >&2
+  echo "Installing the CUDA 13 compiler and libraries (1.5 GB) into .deps/cuda" >&2
   # Unless named, crt and nvvm come from the newest release, whose output this nvcc cannot assemble.
-  pip_install --upgrade --target .deps/wheels 'cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,culibos]==13.0.2'
+  pip_install --upgrade --target .deps/wheels \
+    'cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,culibos,cublas,cufft,curand,cusolver,cusparse,nvjitlink,nvrtc]==13.0.2'
   ln -sfn lib .deps/wheels/nvidia/cu13/lib64
   ln -sfn libcudart.so.13 .deps/wheels/nvidia/cu13/lib/libcudart.so
   ln -sfn wheels/nvidia/cu13 .deps/cuda

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Time gpubench beside PyTorch, CuPy, NumPy, SciPy, Numba and CUB, whichever are installed.
 
-Both sides get the same inputs and take turns, round after round. A ratio above 1 means that
-gpubench is faster. Prints a Markdown table; a missed target is marked, and is no error.
+BLAS, LAPACK and FFTW are also called directly. Both sides get the same inputs and take turns,
+round after round. A ratio above 1 means that gpubench is faster. Prints a Markdown table; a
+missed target is marked, and is no error.
 """
 
 import argparse
@@ -13,10 +14,13 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from peerbench.contests import CONTESTS, Pair
+from peerbench import handwritten, library_backed, tuned
 from peerbench.libraries import Libraries
+from peerbench.pairs import Pair
 from peerbench.program import Program
 from plotting.units import format_time
+
+CONTESTS = [*tuned.CONTESTS, *library_backed.CONTESTS, *handwritten.CONTESTS]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -48,7 +52,7 @@ def table_row(rounds: list[Pair]) -> str:
     ours, theirs = (format_time(statistics.median(side)) for side in zip(*times, strict=True))
     target = ""
     if first.target is not None:
-        target = f"{first.target:g} {'met' if ratio >= first.target else 'MISSED'}"
+        target = f"{first.target:.3g} {'met' if ratio >= first.target else 'MISSED'}"
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
     return (
         f"| {first.case} | {ours} | {first.rival} | {theirs} | {ratio:.3f} | {spread} | {target} |"

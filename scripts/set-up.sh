@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 install_packages g++ make cmake libbenchmark-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
-  libgmock-dev libgtest-dev libbenchmark-tools python3-matplotlib python3-numpy python3-pytest
+  libopenblas-dev libfftw3-dev libgmock-dev libgtest-dev libbenchmark-tools \
+  python3-matplotlib python3-numpy python3-pytest
 if driver_supports_cuda_13 && ! has_nvcc; then
   install_cuda_compiler
 fi

@@ -11,6 +11,8 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "gpubench/context.hpp"
 
@@ -65,6 +67,14 @@ Mismatch first_mismatch(std::span<T> got, const Expected& expected) {
 
   return "element " + std::to_string(first) + " is " + detail::digits_of(got[first]) +
          ", expected " + detail::digits_of(expected(first));
+}
+
+/// Checks each element of `buffer` against an exact value or an Approximately.
+template <class T, class Value>
+Check matches(Buffer<T> buffer, std::vector<Value> expected) {
+  return [buffer, expected = std::move(expected)](const Arrays& results) {
+    return first_mismatch(results[buffer], [&](std::size_t k) { return expected[k]; });
+  };
 }
 
 }  // namespace gpubench

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -66,7 +67,16 @@ class Context {
     return view_as<T>(allocate_scratch(count * sizeof(T)));
   }
 
-  /// The most threads that the variant may use.
+  /// Returns `make(seconds)`, and reports the time that it took as planning. A planner that
+  /// searches should stop after `seconds`.
+  template <class Make>
+  auto plan(const Make& make) {
+    std::optional<decltype(make(0.0))> made;
+    time_planning([&](double seconds) { made.emplace(make(seconds)); });
+    return std::move(*made);  // NOLINT(bugprone-unchecked-optional-access): just made
+  }
+
+  /// The most threads that the variant may use: 1 for the one named `serial`.
   [[nodiscard]] virtual int threads() const = 0;
 
   /// Null for a CPU variant.
@@ -79,6 +89,7 @@ class Context {
  private:
   [[nodiscard]] virtual const Arrays& arrays() const = 0;
   virtual std::span<std::byte> allocate_scratch(std::size_t bytes) = 0;
+  virtual void time_planning(const std::function<void(double seconds)>& plan) = 0;
 };
 
 }  // namespace gpubench

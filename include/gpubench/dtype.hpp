@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -34,6 +35,19 @@ consteval DType dtype_of() {
   while (!visit_dtype(all_dtypes.at(index), is_t)) ++index;
   return all_dtypes.at(index);
 }
+
+/// A complex number is two parts of a real type, whose DType it has.
+template <class T>
+struct PartsOf {
+  using Real = T;
+  static constexpr bool is_complex = false;
+};
+
+template <class T>
+struct PartsOf<std::complex<T>> {
+  using Real = T;
+  static constexpr bool is_complex = true;
+};
 
 constexpr std::string_view name_of(DType dtype) {
   constexpr std::array<std::string_view, all_dtypes.size()> names{"f32", "f64", "i32", "i64", "u8"};

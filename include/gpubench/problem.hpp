@@ -8,12 +8,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "gpubench/check.hpp"
 #include "gpubench/context.hpp"
 #include "gpubench/dtype.hpp"
+#include "gpubench/library.hpp"
 #include "gpubench/param.hpp"
 #include "gpubench/random.hpp"
 #include "gpubench/share.hpp"
@@ -24,6 +26,8 @@ constexpr bool built_with_cuda = GPUBENCH_WITH_CUDA;
 
 enum class Role : std::uint8_t { input, output, in_out };
 
+using Shape = std::vector<std::size_t>;
+
 struct BufferSpec {
   std::string name;
   DType dtype;
@@ -32,6 +36,8 @@ struct BufferSpec {
   /// Fills an input. Every thread of an OpenMP team calls it.
   std::function<void(std::span<std::byte>, std::uint64_t seed)> generate;
   bool is_streamed = false;
+  bool is_complex = false;
+  Shape shape{};  ///< in C order; empty for a flat array
 };
 
 /// The least work that one call must do. Bytes are those read from memory plus those written.
@@ -39,6 +45,7 @@ struct Cost {
   double bytes = 0;
   double flops = 0;
   bool is_matrix_work = false;  ///< tensor cores could do the arithmetic, which raises its limit
+  double dependent_loads = 0;   ///< the most loads of which each needs the one before
 };
 
 enum class Target : std::uint8_t { cpu, gpu };
@@ -58,6 +65,9 @@ struct Variant {
   std::function<LaunchPieces(Context&)> prepare_chunks{};
   /// The host memory that `prepare` will ask for, if that is worth counting beforehand.
   std::function<std::size_t(int threads)> scratch_bytes{};
+  const Library* library = nullptr;
+  std::string skip_reason{};
+  std::size_t launches = 1;  ///< that the host makes for one call, if they are many
 };
 
 struct Reference {
@@ -75,12 +85,15 @@ struct Declaration {
   std::vector<Variant> variants;
   std::function<void(const Arrays& inputs)> validate;
   std::string why_whole = "it declares no streamed buffers";
+  Shape shape;
+  bool consumes_input = false;
+  double least_share_of_peak = 0;
 };
 
 class Problem {
  public:
-  Problem(std::size_t size, Settings settings, bool has_user_input)
-      : size_(size), settings_(std::move(settings)), has_user_input_(has_user_input) {}
+  Problem(std::size_t size, Settings settings, bool has_user_input, std::uint64_t seed = 0)
+      : size_(size), settings_(std::move(settings)), has_user_input_(has_user_input), seed_(seed) {}
 
   /// The number of elements in the main input.
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -88,19 +101,23 @@ class Problem {
   /// Whether `--input` replaces any generated data.
   [[nodiscard]] bool has_user_input() const { return has_user_input_; }
 
+  /// `--seed`, for work that draws random numbers itself.
+  [[nodiscard]] std::uint64_t seed() const { return seed_; }
+
   /// T is std::int64_t, double or std::string, as the parameter's default is.
   template <class T>
   [[nodiscard]] const T& param(const std::string& name) const {
     return std::get<T>(settings_.at(name));
   }
 
-  /// `element(Random)` generates one value. `--input` files replace inputs in declared order.
+  /// `element(Random)` or `element(seed, index)` generates one value, which may be complex.
+  /// `--input` files replace inputs in declared order.
   template <class T, class Element>
   Buffer<const T> input(std::string name, std::size_t size, Element element) {
     return {add<T>(std::move(name), size, Role::input, generator<T>(element))};
   }
 
-  /// Restored before every verified call, but not between timed ones.
+  /// Restored before every verified call, and between timed ones only after consumes_input().
   template <class T, class Element>
   Buffer<T> in_out(std::string name, std::size_t size, Element element) {
     return {add<T>(std::move(name), size, Role::in_out, generator<T>(element))};
@@ -110,6 +127,19 @@ class Problem {
   Buffer<T> output(std::string name, std::size_t size) {
     return {add<T>(std::move(name), size, Role::output, nullptr)};
   }
+
+  /// A call leaves the in-out buffers unfit for another, so each timed call gets them afresh.
+  void consumes_input() { declared_.consumes_input = true; }
+
+  /// The shape of these buffers in .npy files. Tables show the first shape declared.
+  template <class... T>
+  void shape(const Shape& shape, Buffer<T>... buffers) {
+    ((declared_.buffers.at(buffers.index).shape = shape), ...);
+    if (declared_.shape.empty()) declared_.shape = shape;
+  }
+
+  /// A CPU library that stays under this share of the arithmetic peak here is called crippled.
+  void expects_share_of_peak(double share) { declared_.least_share_of_peak = share; }
 
   void cost(Cost cost) { declared_.cost = cost; }
   void reference(Reference reference) { declared_.reference = std::move(reference); }
@@ -126,6 +156,13 @@ class Problem {
     variant({.name = std::move(name), .prepare = std::move(prepare)});
   }
 
+  /// Write `prepare` as `[=](auto& context)`: a build without the library never compiles its body.
+  template <const Library& Needed, class Prepare>
+  void cpu(std::string name, [[maybe_unused]] Prepare prepare) {
+    variant({.name = std::move(name), .library = &Needed});
+    if constexpr (Needed.is_built) declared_.variants.back().prepare = std::move(prepare);
+  }
+
   /// Tells the memory plan what the CPU variant declared last will take from Context::scratch.
   void with_scratch(std::function<std::size_t(int threads)> bytes) {
     declared_.variants.back().scratch_bytes = std::move(bytes);
@@ -136,6 +173,20 @@ class Problem {
   void cuda(std::string name, Waits waits, [[maybe_unused]] Prepare prepare) {
     variant({.name = std::move(name), .target = Target::gpu, .waits = waits});
     if constexpr (built_with_cuda) declared_.variants.back().prepare = std::move(prepare);
+  }
+
+  template <const Library& Needed, class Prepare>
+  void cuda(std::string name, Waits waits, [[maybe_unused]] Prepare prepare) {
+    variant({.name = std::move(name), .target = Target::gpu, .waits = waits, .library = &Needed});
+    if constexpr (Needed.is_built) declared_.variants.back().prepare = std::move(prepare);
+  }
+
+  /// The variant declared last launches this many kernels, which may be what binds it.
+  void with_launches(std::size_t count) { declared_.variants.back().launches = count; }
+
+  /// Skips the variant declared last, unless `reason` is empty.
+  void skip_because(std::string reason) {
+    declared_.variants.back().skip_reason = std::move(reason);
   }
 
   /// Allows --transfer=mapped and overlap. The work goes through these buffers in order: it needs
@@ -165,21 +216,31 @@ class Problem {
     return [element](std::span<std::byte> bytes, std::uint64_t seed) {
       const std::span<T> all = view_as<T>(bytes);
       for (T& value : my_share(all)) {
-        value = static_cast<T>(element(Random(seed, &value - all.data())));
+        const auto index = static_cast<std::size_t>(&value - all.data());
+        if constexpr (std::is_invocable_v<Element, Random>) {
+          value = static_cast<T>(element(Random(seed, index)));
+        } else {
+          value = static_cast<T>(element(seed, index));
+        }
       }
     };
   }
 
   template <class T>
   std::size_t add(std::string name, std::size_t size, Role role, Generate generate) {
-    declared_.buffers.push_back(
-        {std::move(name), dtype_of<T>(), size, role, std::move(generate), false});
+    declared_.buffers.push_back({.name = std::move(name),
+                                 .dtype = dtype_of<typename PartsOf<T>::Real>(),
+                                 .size = size,
+                                 .role = role,
+                                 .generate = std::move(generate),
+                                 .is_complex = PartsOf<T>::is_complex});
     return declared_.buffers.size() - 1;
   }
 
   std::size_t size_;
   Settings settings_;
   bool has_user_input_;
+  std::uint64_t seed_;
   Declaration declared_;
 };
 

@@ -1,6 +1,7 @@
 """The peers that are installed, and how they are timed."""
 
 import ctypes
+import functools
 import importlib
 import shutil
 import statistics
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 SHORTEST_SAMPLE = 2e-4
 SAMPLING_TIME = 0.05
 LONG_CALL = 0.5  # one sample a round is enough
-SETTLING_TIME = 0.05  # for the last library's threads to stop spinning
+SETTLING_TIME = 0.15  # for the last library's threads to stop spinning
 
 
 def optional(name: str) -> Any:
@@ -47,18 +48,37 @@ def wall_time(call: Callable[[], object], wait: Callable[[], object] = lambda: N
     return statistics.median(samples)
 
 
+def restored_time(call: Callable[[], object], restore: Callable[[], object]) -> float:
+    """The same for a call that consumes its input, which `restore` brings back untimed."""
+    time.sleep(SETTLING_TIME)
+    samples = []
+    for _ in range(7):
+        restore()
+        start = time.perf_counter()
+        call()
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples[1:])
+
+
 class Libraries:
     def __init__(self, has_gpu: bool, threads: int, folder: Path) -> None:
+        self.threads = threads
         self.torch = optional("torch")
         self.numba = optional("numba")
         self.signal = optional("scipy.signal")
         self.cupy: Any = optional("cupy") if has_gpu else None
         self.torch_has_gpu = bool(has_gpu and self.torch and self.torch.cuda.is_available())
-        self.cub = compile_cub(folder) if has_gpu else None
+        self.has_gpu = has_gpu
+        self.folder = folder
         if self.torch:
             self.torch.set_num_threads(threads)
+            self.torch.set_float32_matmul_precision("highest")  # no TF32
         if self.numba:
             self.numba.set_num_threads(min(threads, self.numba.config.NUMBA_NUM_THREADS))
+
+    @functools.cached_property
+    def cub(self) -> Any:
+        return compile_cub(self.folder) if self.has_gpu else None
 
     def versions(self) -> str:
         modules = (optional("numpy"), optional("scipy"), self.numba, self.torch, self.cupy)

@@ -1,4 +1,5 @@
 // A crossover is the size from which the challenger wins at every larger size measured.
+// Along a parameter, its values stand for the sizes.
 #pragma once
 
 #include <cstddef>

@@ -24,25 +24,45 @@ bool is_serial(const PointId& point) { return point.variant == "serial"; }
 
 bool mostly_reads(const Demand& demand) { return demand.output_bytes * 4 < demand.input_bytes; }
 
+struct Peaks {
+  Ceiling one_thread;
+  Ceiling all_threads;
+  Ceiling gpu;
+};
+
+Peaks peaks_for(DType dtype, const Cost& cost) {
+  if (dtype == DType::f32) return {cpu_f32_one, cpu_f32_all, gpu_f32};
+  if (dtype == DType::i64) return {cpu_i64_one, cpu_i64_all, gpu_i64};
+  if (dtype != DType::f64) return {cpu_i32_one, cpu_i32_all, gpu_i32};
+  return {cpu_f64_one, cpu_f64_all, cost.is_matrix_work ? gpu_f64_tensor : gpu_f64};
+}
+
+std::vector<Bound> work_bounds(const Cost& cost, Ceiling memory, Ceiling latency, Ceiling peak) {
+  std::vector<Bound> bounds{{"memory", {{memory, cost.bytes}}}};
+  if (cost.flops > 0) bounds.push_back({"arithmetic", {{peak, cost.flops}}});
+  if (cost.dependent_loads > 0)
+    bounds.push_back({"memory-latency", {{latency, cost.dependent_loads}}});
+  return bounds;
+}
+
 std::vector<Bound> cpu_bounds(const PointId& point, const Demand& demand) {
   const auto either = [&](Ceiling one, Ceiling all) { return is_serial(point) ? one : all; };
   const Ceiling memory = mostly_reads(demand) ? either(host_read_one, host_read_all)
                                               : either(host_update_one, host_update_all);
-  const Ceiling peak = point.series.dtype == DType::f32 ? either(cpu_f32_one, cpu_f32_all)
-                                                        : either(cpu_f64_one, cpu_f64_all);
-  std::vector<Bound> bounds{{"memory", {{memory, demand.cost.bytes}}}};
-  if (demand.cost.flops > 0) bounds.push_back({"arithmetic", {{peak, demand.cost.flops}}});
+  const Peaks peaks = peaks_for(point.series.dtype, demand.cost);
+  auto bounds =
+      work_bounds(demand.cost, memory, host_latency, either(peaks.one_thread, peaks.all_threads));
   if (!is_serial(point)) bounds.push_back({"latency", {{fork_join}}});
   return bounds;
 }
 
 std::vector<Bound> kernel_bounds(const RowId& row, const Demand& demand) {
-  const Ceiling f64_peak = demand.cost.is_matrix_work ? gpu_f64_tensor : gpu_f64;
-  const Ceiling peak = row.point.series.dtype == DType::f32 ? gpu_f32 : f64_peak;
-  std::vector<Bound> bounds{
-      {"latency", {{row.timer == Timer::compute ? queued_kernel : launch}}},
-      {"memory", {{mostly_reads(demand) ? gpu_read : gpu_copy, demand.cost.bytes}}}};
-  if (demand.cost.flops > 0) bounds.push_back({"arithmetic", {{peak, demand.cost.flops}}});
+  auto bounds = work_bounds(demand.cost, mostly_reads(demand) ? gpu_read : gpu_copy, gpu_latency,
+                            peaks_for(row.point.series.dtype, demand.cost).gpu);
+  bounds.push_back({"latency", {{row.timer == Timer::compute ? queued_kernel : launch}}});
+  if (demand.launches > 1) {
+    bounds.push_back({"latency", {{queued_kernel, static_cast<double>(demand.launches)}}});
+  }
   return bounds;
 }
 
@@ -53,7 +73,8 @@ std::vector<Bound> bounds_of(const RowId& row, const Demand& demand) {
   const bool pinned = needs_pinning(row.transfer);
   const Term up{pinned ? upload_pinned : upload_pageable, demand.input_bytes};
   const Term down{pinned ? download_pinned : download_pageable, demand.output_bytes};
-  const Term up_latency{pinned ? upload_latency_pinned : upload_latency_pageable};
+  const Term up_latency{pinned ? upload_latency_pinned : upload_latency_pageable,
+                        demand.input_bytes > 0 ? 1.0 : 0.0};
   const Term down_latency{pinned ? download_latency_pinned : download_latency_pageable};
   if (row.timer == Timer::h2d) return {{"latency", {up_latency}}, {"transfer", {up}}};
   if (row.timer == Timer::d2h) return {{"latency", {down_latency}}, {"transfer", {down}}};

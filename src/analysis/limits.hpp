@@ -10,7 +10,7 @@
 namespace gpubench {
 
 struct Limit {
-  std::string name;  ///< latency, transfer, memory or arithmetic
+  std::string name;  ///< latency, transfer, memory, memory-latency or arithmetic
   double seconds;    ///< the least that a call could take
 };
 

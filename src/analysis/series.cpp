@@ -6,18 +6,53 @@
 
 namespace gpubench {
 
-std::vector<Series> series_in(const Results& results) {
+namespace {
+
+SeriesId without(SeriesId id, const std::string& param) {
+  id.params.erase(param);
+  if (const auto begin = id.suffix.find('/' + param + ':'); begin != std::string::npos) {
+    id.suffix.erase(begin, id.suffix.find('/', begin + 1) - begin);
+  }
+  return id;
+}
+
+}  // namespace
+
+std::vector<Series> series_in(const Results& results, const std::string& along) {
   std::vector<Series> all;
   const auto series_of = [&](const PointId& point) -> Series& {
-    const auto known = std::ranges::find(all, point.series, &Series::id);
-    return known != all.end() ? *known : all.emplace_back(Series{.id = point.series});
+    Series wanted{.id = point.series};
+    if (!along.empty())
+      wanted = {.id = without(point.series, along), .along = along, .size = point.size};
+    const auto known = std::find_if(all.rbegin(), all.rend(), [&](const Series& one) {
+      return one.size == wanted.size && one.id == wanted.id;
+    });
+    return known != all.rend() ? *known : all.emplace_back(wanted);
   };
-  for (const Row& row : results.rows) series_of(row.id.point).rows.push_back(&row);
+  const auto is_on_axis = [&](const PointId& point) {
+    return along.empty() || point.series.params.contains(along);
+  };
+  for (const Row& row : results.rows) {
+    if (is_on_axis(row.id.point)) series_of(row.id.point).rows.push_back(&row);
+  }
   for (const Unmeasured& gap : results.unmeasured) {
     // A missing GPU is said once, not in every table.
-    if (gap.outcome != Outcome::no_gpu) series_of(gap.point).unmeasured.push_back(&gap);
+    if (gap.outcome == Outcome::no_gpu || !is_on_axis(gap.point)) continue;
+    series_of(gap.point).unmeasured.push_back(&gap);
   }
   return all;
+}
+
+std::size_t position_of(const PointId& point, const Series& series) {
+  if (series.along.empty()) return point.size;
+  return std::get<std::int64_t>(point.series.params.at(series.along));
+}
+
+std::set<std::size_t> positions_in(const Series& series) {
+  std::set<std::size_t> positions;
+  for (const Row* row : series.rows) positions.insert(position_of(row->id.point, series));
+  for (const Unmeasured* gap : series.unmeasured) positions.insert(position_of(gap->point, series));
+  return positions;
 }
 
 std::vector<std::string> variants_in(const Series& series, Target target) {
@@ -37,7 +72,7 @@ Curve curve_of(const Series& series, const std::string& variant, Timer timer,
   for (const Row* row : series.rows) {
     const RowId& id = row->id;
     if (id.point.variant == variant && id.timer == timer && id.transfer == transfer) {
-      curve[id.point.size] = time_of(*row).median;
+      curve[position_of(id.point, series)] = time_of(*row).median;
     }
   }
   return curve;

@@ -6,6 +6,10 @@
 #include <array>
 #include <map>
 
+#include "src/analysis/limits.hpp"
+#include "src/analysis/statistics.hpp"
+#include "src/text/units.hpp"
+
 namespace gpubench {
 namespace {
 
@@ -27,9 +31,67 @@ const Wording& wording_of(Disturbance disturbance) {
   return wordings.at(static_cast<std::size_t>(disturbance));
 }
 
+/// Judged by each variant's best row, since one row may have been disturbed.
+std::optional<Warning> under_peak(const std::string& library, const Results& results) {
+  struct Best {
+    const Row* row = nullptr;
+    double share = 0;
+  };
+  std::map<std::string, Best> by_variant;
+  for (const Row& row : results.rows) {
+    const PointId& point = row.id.point;
+    if (row.library != library || row.demand.least_share_of_peak == 0 ||
+        point.target != Target::cpu)
+      continue;
+    const auto limit = binding_limit(row.id, row.demand, results.ceilings);
+    if (!limit) continue;
+    Best& best = by_variant[point.variant];
+    const double share = limit->seconds / time_of(row).median;
+    if (share > best.share) best = {&row, share};
+  }
+  for (const auto& [variant, best] : by_variant) {
+    if (best.share >= best.row->demand.least_share_of_peak) continue;
+    return Warning{
+        "library-slow",
+        fmt::format("{} reaches only {:.0f}% of the CPU's peak in {}, which flatters the GPU; stop "
+                    "other work, or use a build of the library that is tuned for this CPU",
+                    results.machine.called_libraries.at(library).version, 100 * best.share,
+                    name_of(best.row->id.point))};
+  }
+  return std::nullopt;
+}
+
+std::optional<Warning> hurried_plan(const Series& series) {
+  for (const Row* row : series.rows) {
+    const auto& planning = row->repetitions[0].planning;
+    if (!planning || !planning->was_cut_short) continue;
+    return Warning{
+        "planning-cut-short",
+        fmt::format("planning {} was stopped after {}, so its plan may be slow; a larger "
+                    "--max-time lets it finish",
+                    name_of(row->id.point), format_time(planning->seconds))};
+  }
+  return std::nullopt;
+}
+
+void add_once(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
+  if (warning && std::ranges::count(warnings, *warning) == 0) warnings.push_back(*warning);
+}
+
 }  // namespace
 
 std::string name_of(Disturbance disturbance) { return wording_of(disturbance).kind; }
+
+std::vector<Warning> doubts_about(const Series& series, const Results& results) {
+  std::vector<Warning> doubts;
+  for (const auto& [name, report] : results.machine.called_libraries) {
+    if (std::ranges::count(series.rows, name, &Row::library) == 0) continue;
+    add_once(doubts, report.doubt.empty() ? under_peak(name, results)
+                                          : Warning{"library-crippled", report.doubt});
+  }
+  add_once(doubts, hurried_plan(series));
+  return doubts;
+}
 
 std::vector<Warning> warnings_in(const Results& results) {
   std::vector<Warning> warnings;
@@ -60,6 +122,9 @@ std::vector<Warning> warnings_in(const Results& results) {
     warnings.push_back({wording.kind, fmt::format("{} during {} of {} rows, first {}; {}",
                                                   wording.what, rows.size(), results.rows.size(),
                                                   name_of(rows[0]->id), wording.fix)});
+  }
+  for (const Series& series : series_in(results)) {
+    for (const Warning& doubt : doubts_about(series, results)) add_once(warnings, doubt);
   }
   return warnings;
 }

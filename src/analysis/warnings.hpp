@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "src/results/results.hpp"
+#include "src/analysis/series.hpp"
 
 namespace gpubench {
 
@@ -11,9 +11,13 @@ namespace gpubench {
 struct Warning {
   std::string kind;
   std::string message;  ///< names the fix
+  bool operator==(const Warning&) const = default;
 };
 
 std::string name_of(Disturbance disturbance);
+
+/// Why a library that this series calls may flatter its rivals.
+std::vector<Warning> doubts_about(const Series& series, const Results& results);
 
 std::vector<Warning> warnings_in(const Results& results);
 

@@ -9,6 +9,8 @@
 
 namespace gpubench {
 
+constexpr std::size_t chased_loads = 4096;  // in each call, for the latency of memory
+
 using OnCeiling = std::function<void(Ceiling, double value)>;
 
 /// Each measures those of `wanted` that are on its side. One whose memory cannot be had, or whose

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "src/ceilings/ceilings.hpp"
 #include "src/measure/event_timer.hpp"
@@ -25,6 +26,8 @@ class GpuCeilings {
     arithmetic(gpu_f32, Arithmetic::f32);
     arithmetic(gpu_f64, Arithmetic::f64);
     arithmetic(gpu_f64_tensor, Arithmetic::f64_tensor);
+    arithmetic(gpu_i32, Arithmetic::i32);
+    arithmetic(gpu_i64, Arithmetic::i64);
     for (const auto part : {&GpuCeilings::device_memory, &GpuCeilings::pinned_copies,
                             &GpuCeilings::pageable_copies}) {
       try {
@@ -65,7 +68,7 @@ class GpuCeilings {
   }
 
   void device_memory() const {
-    if (!wants_any({gpu_read, gpu_copy})) return;
+    if (!wants_any({gpu_read, gpu_copy, gpu_latency})) return;
     const std::size_t half = std::min(device_bytes, gpu_->free_memory() / 2) / 2 / 4096 * 4096;
     if (half < 2 * gpu_->info().cache_bytes) return;
     const Memory memory = gpu_->allocate(2 * half);
@@ -74,6 +77,12 @@ class GpuCeilings {
     queued(gpu_read, static_cast<double>(all.size()), [&] { gpu_->read(all); });
     queued(gpu_copy, static_cast<double>(all.size()),
            [&] { gpu_->copy(all.first(half), all.last(half)); });
+    if (!wanted_->contains(gpu_latency)) return;
+    const Bytes zeros = all.first(std::bit_floor(half));
+    gpu_->fill(zeros, std::byte{0});
+    EventTimer events(*gpu_, true);
+    const Call chase = [&] { gpu_->chase(zeros, chased_loads); };
+    (*found_)(gpu_latency, median_seconds(events.probe(chase), environment_->clock) / chased_loads);
   }
 
   /// `ceilings` are the latency and bandwidth of uploads, then of downloads.

@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -8,6 +9,7 @@
 #include "gpubench/simd.hpp"
 #include "gpubench/sweep.hpp"
 #include "src/ceilings/ceilings.hpp"
+#include "src/devices/scattered.hpp"
 
 namespace gpubench {
 namespace {
@@ -48,16 +50,24 @@ void pass_over(std::span<Word> words) {
   });
 }
 
-/// Returns the FLOPs done.
+/// Hidden from the compiler, which could turn an integer product into shifts, or join several.
+template <class T>
+T factor() {
+  const volatile T hidden = std::is_integral_v<T> ? static_cast<T>(0x9e3779b97f4a7c15) : T(0.9999);
+  return hidden;
+}
+
+/// Returns the operations done.
 template <class T>
 double multiply_add() {
   return with_simd([](auto bytes) GPUBENCH_INLINE {
     using Vector = typename SimdOf<T, bytes()>::Vector;
     Vector values[chains];  // NOLINT(*-avoid-c-arrays): std::array drops the vector attribute
     for (int k = 0; k < chains; ++k) values[k] = Vector{} + static_cast<T>(k);
+    const T by = factor<T>();
     for (int round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-      for (Vector& value : values) value = (value * T(0.9999)) + T(0.3);
+      for (Vector& value : values) value = (value * by) + T(1);
     }
     Vector sum{};
     for (const Vector& value : values) sum += value;
@@ -101,6 +111,15 @@ Memory beyond_cache(HostCache cache, double max_memory) {
   }
 }
 
+double latency_of(std::span<Word> words, const Clock& clock) {
+  fill_host(std::as_writable_bytes(words), std::byte{0});
+  Word place = 0;
+  const Call chase = [&] {
+    place = load_scattered(words.data(), std::bit_floor(words.size()), place, chased_loads);
+  };
+  return median_seconds(host_probe(clock, chase), clock) / chased_loads;
+}
+
 }  // namespace
 
 void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& environment,
@@ -120,12 +139,16 @@ void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& e
   if (wanted.contains(fork_join)) {
     found(fork_join, seconds_on(environment.threads, [] { keep(0); }, clock));
   }
-  rate(cpu_f32_one, cpu_f32_all, multiply_add_in_pieces<float>,
-       [](int threads) { return threads * pieces_each * multiply_add<float>(); });
-  rate(cpu_f64_one, cpu_f64_all, multiply_add_in_pieces<double>,
-       [](int threads) { return threads * pieces_each * multiply_add<double>(); });
+  const auto peak = [&]<class T>(Ceiling one, Ceiling all, T) {
+    rate(one, all, multiply_add_in_pieces<T>,
+         [](int threads) { return threads * pieces_each * multiply_add<T>(); });
+  };
+  peak(cpu_f32_one, cpu_f32_all, float{});
+  peak(cpu_f64_one, cpu_f64_all, double{});
+  peak(cpu_i32_one, cpu_i32_all, std::uint32_t{});
+  peak(cpu_i64_one, cpu_i64_all, std::uint64_t{});
 
-  if (wanted.lower_bound(host_read_one) == wanted.upper_bound(host_update_all)) return;
+  if (wanted.lower_bound(host_read_one) == wanted.upper_bound(host_latency)) return;
   const Memory memory = beyond_cache(cache, environment.max_memory);
   const auto words = view_as<Word>(memory.bytes());
   if (words.empty()) return;
@@ -136,6 +159,7 @@ void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& e
   rate(
       host_update_one, host_update_all, [&] { pass_over<true>(my_share(words)); },
       [&](int) { return 2 * bytes; });
+  if (wanted.contains(host_latency)) found(host_latency, latency_of(words, clock));
 }
 
 }  // namespace gpubench

@@ -13,6 +13,7 @@
 #include "src/cli/terminal.hpp"
 #include "src/files/output_file.hpp"
 #include "src/measure/run_points.hpp"
+#include "src/plan/libraries.hpp"
 #include "src/report/catalogue.hpp"
 #include "src/report/console.hpp"
 #include "src/report/machine_text.hpp"
@@ -44,6 +45,19 @@ std::set<Ceiling> ceilings_for(const Plan& plan) {
     for (const RowId& row : point.rows) needed.merge(ceilings_needed(row, demand));
   }
   return needed;
+}
+
+void record_libraries(const Machine& machine, Recorder& recorder) {
+  for (const Workload& workload : registered_workloads()) {
+    for (const Variant& variant : variants_of(workload)) {
+      if (variant.library == nullptr || (variant.target == Target::gpu && !machine.gpu)) continue;
+      try {
+        recorder.add(*variant.library, load(*variant.library));
+      } catch (const Unavailable& error) {
+        recorder.add(*variant.library, {.version = fmt::format("unavailable: {}", error.what())});
+      }
+    }
+  }
 }
 
 /// Runs `measure`, and publishes what it recorded even if Ctrl-C cuts it short.
@@ -82,7 +96,7 @@ ExitStatus conclude(const Results& results, const Publisher& publisher) {
   if (!results.rows.empty()) return status_of(publisher);
   const Unmeasured& first = *std::ranges::find_if(
       gaps, [](const Unmeasured& gap) { return gap.outcome == Outcome::skipped && !gap.transfer; });
-  throw InputError(fmt::format("nothing could be run: {} {}", name_of(first.point), first.reason));
+  throw InputError(fmt::format("nothing could be run: {}: {}", name_of(first.point), first.reason));
 }
 
 }  // namespace
@@ -125,8 +139,10 @@ ExitStatus machine_command(const Options& options) {
 
   std::set<Ceiling> all;
   for (const CeilingInfo& info : all_ceilings) all.insert(info.id);
-  record_and_publish(hardware.description(), publisher,
-                     [&](Recorder& recorder) { hardware.measure_ceilings(all, recorder); });
+  record_and_publish(hardware.description(), publisher, [&](Recorder& recorder) {
+    hardware.measure_ceilings(all, recorder);
+    record_libraries(machine, recorder);
+  });
   return status_of(publisher);
 }
 

@@ -17,7 +17,8 @@ constexpr double shortest_launch_limit = 1e-3;
 constexpr const char* examples = R"(
 Examples:
   gpubench --filter=histc --sizes=1e1..1e8               from what size does the GPU pay?
-  gpubench --filter=conv --dtype=f32 --param=taps=1024   another type and setting
+  gpubench --filter=gemm --dtype=f32                     another workload and type
+  gpubench --filter=intensity --param=ops=1..1024:x2     from how much arithmetic?
   gpubench --filter=histc --input=image.npy --save-output=out
   gpubench --json=run.json && scripts/plot.py run.json -o run.png
 
@@ -67,7 +68,7 @@ void add_selection_flags(CLI::App& app, Selection& selection) {
               selection.transfers.clear();
               add_choices(selection.transfers, text, flag, all_transfers);
             });
-  flags.add("--param", "KEY=VALUE", "A workload's own setting; repeatable",
+  flags.add("--param", "KEY=VALUE", "A workload's setting, or a sweep: ops=1..1024:x2",
             [&](Text text, Text flag) { add_param(selection, text, flag); });
   flags.add("--input", "FILE.npy", "Your data, once for each input; sets size and type",
             [&](Text text, Text) { selection.inputs.push_back(text); });
@@ -218,6 +219,7 @@ Options parse_options(int argc, const char* const* argv) {
   claim_standard_output(options.outputs);
   require_one_format_each(options.outputs.files);
   options.environment.cache = options.selection.cache;
+  options.selection.seed = options.environment.seed;
   return options;
 }
 

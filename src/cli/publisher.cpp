@@ -29,9 +29,13 @@ struct ArrayFile {
 std::vector<ArrayFile> array_files(const Outputs& outputs, const Point& point) {
   std::vector<ArrayFile> files;
   const PointId& id = point.id;
+  std::string swept;
+  for (const std::string& key : point.subject->swept) {
+    swept += fmt::format("-{}={}", key, text_of(id.series.params.at(key)));
+  }
   const auto name = [&](const std::string& middle, const std::string& ending) {
-    return fmt::format("{}-{}-{}-{}{}.npy", id.series.workload, name_of(id.series.dtype), middle,
-                       id.size, ending);
+    return fmt::format("{}-{}-{}-{}{}{}.npy", id.series.workload, name_of(id.series.dtype), middle,
+                       id.size, swept, ending);
   };
   const auto& buffers = point.subject->declared.buffers;
   const auto first_result = std::ranges::find_if(buffers, is_written);
@@ -100,8 +104,10 @@ void Publisher::save_arrays(const Point& point, const Arrays& inputs, const Arra
     if (!saved_.insert(file.path).second) continue;
     const BufferSpec& buffer = point.subject->declared.buffers[file.buffer];
     const auto& given = point.subject->user_arrays[file.buffer];
+    Shape shape = buffer.shape;
+    if (shape.empty()) shape = given ? given->shape : Shape{buffer.size};
     attempt([&] {
-      write_npy(file.path, buffer.dtype, given ? given->shape : std::vector{buffer.size},
+      write_npy(file.path, buffer.dtype, buffer.is_complex, shape,
                 (file.is_input ? inputs : results).bytes(file.buffer));
     });
   }

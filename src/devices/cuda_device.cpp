@@ -150,6 +150,9 @@ class CudaDevice final : public Device {
   }
 
   void read(std::span<const std::byte> bytes) override { read_all(bytes, stream()); }
+  void chase(std::span<const std::byte> bytes, std::size_t steps) override {
+    load_in_turn(bytes, steps, stream());
+  }
   void launch_empty_kernel() override { do_nothing(stream()); }
   double saturate(Arithmetic arithmetic) override { return multiply_add(arithmetic, stream()); }
 

@@ -2,6 +2,7 @@
 
 #include "common/f64_tensor.cuh"
 #include "gpubench/cuda_check.hpp"
+#include "src/devices/scattered.hpp"
 
 namespace gpubench {
 namespace {
@@ -14,6 +15,8 @@ constexpr int tensor_rounds = 1024;
 
 // Kernels write here under a condition that the compiler cannot rule out, to keep their work alive.
 __device__ double sink;
+
+__device__ std::uint64_t last_place;
 
 __device__ std::uint64_t now_in_nanoseconds() {
   std::uint64_t time = 0;  // NOLINT(misc-const-correctness): the asm writes it
@@ -53,17 +56,21 @@ __global__ void load(const int4* words, std::size_t count) {
   if (mixed == 1) sink = 1;
 }
 
+__global__ void follow(const std::uint64_t* zeros, std::size_t count, std::size_t steps) {
+  last_place = load_scattered(zeros, count, last_place, steps);
+}
+
 template <class T>
 __global__ void fused(T factor, T addend) {
   T values[chains];
   for (int k = 0; k < chains; ++k) values[k] = static_cast<T>(threadIdx.x + k);
 #pragma unroll 64
   for (int round = 0; round < rounds; ++round) {
-    for (T& value : values) value = fma(value, factor, addend);
+    for (T& value : values) value = (value * factor) + addend;
   }
   T sum = 0;
   for (const T value : values) sum += value;
-  if (sum < 0) sink = sum;
+  if (sum == 1) sink = sum;
 }
 
 __global__ void on_tensor_cores(double factor) {
@@ -103,6 +110,12 @@ void read_all(std::span<const std::byte> bytes, Stream stream) {
   cuda_check(cudaGetLastError(), "reading GPU memory");
 }
 
+void load_in_turn(std::span<const std::byte> bytes, std::size_t steps, Stream stream) {
+  follow<<<1, 1, 0, stream>>>(reinterpret_cast<const std::uint64_t*>(bytes.data()),
+                              bytes.size() / sizeof(std::uint64_t), steps);
+  cuda_check(cudaGetLastError(), "following links");
+}
+
 double multiply_add(Arithmetic arithmetic, Stream stream) {
   const int blocks = 8 * device_attribute(cudaDevAttrMultiProcessorCount);
   double thread_flops = 2.0 * chains * rounds;
@@ -110,6 +123,10 @@ double multiply_add(Arithmetic arithmetic, Stream stream) {
     fused<<<blocks, block_threads, 0, stream>>>(0.9999F, 0.3F);
   } else if (arithmetic == Arithmetic::f64) {
     fused<<<blocks, block_threads, 0, stream>>>(0.9999, 0.3);
+  } else if (arithmetic == Arithmetic::i32) {
+    fused<std::uint32_t><<<blocks, block_threads, 0, stream>>>(0x9e3779b9, 3);
+  } else if (arithmetic == Arithmetic::i64) {
+    fused<std::uint64_t><<<blocks, block_threads, 0, stream>>>(0x9e3779b97f4a7c15, 3);
   } else {
     if (!f64_tensor::is_available(on_tensor_cores)) return 0;
     on_tensor_cores<<<blocks, block_threads, 0, stream>>>(0.3);

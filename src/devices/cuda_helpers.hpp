@@ -21,8 +21,9 @@ void wait_at_gate(Gate* gate, std::uint64_t nanoseconds, Stream stream);
 void spin_for(std::uint64_t nanoseconds, Stream stream);
 void do_nothing(Stream stream);
 void read_all(std::span<const std::byte> bytes, Stream stream);
+void load_in_turn(std::span<const std::byte> bytes, std::size_t steps, Stream stream);
 
-/// Returns the FLOPs queued; 0 if the GPU lacks these units.
+/// Returns the operations queued; 0 if the GPU lacks these units.
 double multiply_add(Arithmetic arithmetic, Stream stream);
 
 }  // namespace gpubench

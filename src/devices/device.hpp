@@ -22,7 +22,7 @@ enum class Hold : std::uint8_t { no, yes };
 /// Work in one lane runs in order; lanes run together. `main` is the stream that variants get.
 enum class Lane : std::uint8_t { main, upload, download };
 
-enum class Arithmetic : std::uint8_t { f32, f64, f64_tensor };
+enum class Arithmetic : std::uint8_t { f32, f64, f64_tensor, i32, i64 };
 
 class Device {
  public:
@@ -46,7 +46,11 @@ class Device {
   virtual void launch_empty_kernel() = 0;
   virtual void evict_cache() = 0;
 
-  /// Queues nothing but multiply-adds, and returns their FLOPs: 0 if the GPU lacks these units.
+  /// Queues `steps` dependent loads of one thread, at places that earlier calls have not cached.
+  /// `bytes` are all zero, and a power of two.
+  virtual void chase(std::span<const std::byte> bytes, std::size_t steps) = 0;
+
+  /// Queues nothing but multiply-adds, and returns their operations: 0 if the GPU lacks the units.
   virtual double saturate(Arithmetic arithmetic) = 0;
 
   /// Makes what comes next in `later` wait for all that is now in `earlier`.

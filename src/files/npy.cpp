@@ -99,11 +99,14 @@ class Places {
 };
 
 template <class Stored, class To>
-void convert(std::istream& in, const NpyHeader& header, std::span<To> out) {
+void convert(std::istream& in, const NpyHeader& header, std::span<To> out, std::size_t out_parts) {
+  const std::size_t parts = header.is_complex ? 2 : 1;
   Places places(header);
+  std::size_t place = 0;
+  std::size_t part = 0;
   std::vector<Stored> block;
-  for (std::size_t done = 0; done < header.size; done += block.size()) {
-    block.resize(std::min<std::size_t>(header.size - done, 1 << 16));
+  for (std::size_t done = 0; done < header.size * parts; done += block.size()) {
+    block.resize(std::min<std::size_t>((header.size * parts) - done, 1 << 16));
     if (!in.read(reinterpret_cast<char*>(block.data()), std::span(block).size_bytes())) {
       throw InputError("it could not be read to its end; copy or save it again");
     }
@@ -111,18 +114,21 @@ void convert(std::istream& in, const NpyHeader& header, std::span<To> out) {
       if (header.is_byte_swapped)
         std::ranges::reverse(std::as_writable_bytes(std::span(&stored, 1)));
       const auto value = number_in(stored);
-      const std::size_t place = places.next();
+      if (part == 0) place = places.next();
       if (!holds_exactly<To>(value)) {
         throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}) exactly",
                                      name_of(header.type), name_of(dtype_of<To>()), place, +value));
       }
-      out[place] = static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): a number
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a number
+      out[(place * out_parts) + part] = static_cast<To>(value);
+      part = (part + 1) & (parts - 1);
     }
   }
 }
 
 void require_length(const NpyHeader& header, std::uintmax_t data_bytes) {
-  const std::size_t promised = header.size * header.type.bytes;
+  const __uint128_t promised =
+      __uint128_t{header.size} * header.type.bytes * (header.is_complex ? 2 : 1);
   if (data_bytes != promised) {
     throw InputError(fmt::format(
         "it is {}: its header promises {} bytes of data and {} follow; copy or save it again",
@@ -156,18 +162,20 @@ NpyFile::NpyFile(fs::path path) : path_(std::move(path)) {
   });
 }
 
-void NpyFile::read_as(DType dtype, std::span<std::byte> out) const {
+void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex) const {
   reading(path_, [&](std::istream& in) {
     in.seekg(data_offset_);
     visit_stored(header_.type, [&]<class Stored>(Stored) {
-      visit_dtype(dtype, [&]<class To>(To) { convert<Stored>(in, header_, view_as<To>(out)); });
+      visit_dtype(dtype, [&]<class To>(To) {
+        convert<Stored>(in, header_, view_as<To>(out), is_complex ? 2 : 1);
+      });
     });
   });
 }
 
-void write_npy(const fs::path& path, DType dtype, const std::vector<std::size_t>& shape,
-               std::span<const std::byte> data) {
-  write_atomically(path, {format_npy_header(dtype, shape),
+void write_npy(const fs::path& path, DType dtype, bool is_complex,
+               const std::vector<std::size_t>& shape, std::span<const std::byte> data) {
+  write_atomically(path, {format_npy_header(dtype, is_complex, shape),
                           {reinterpret_cast<const char*>(data.data()), data.size()}});
 }
 

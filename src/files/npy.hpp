@@ -21,7 +21,8 @@ class NpyFile {
   [[nodiscard]] const NpyHeader& header() const { return header_; }
 
   /// Fills `out` with the elements in C order. Throws if `dtype` cannot hold one of them exactly.
-  void read_as(DType dtype, std::span<std::byte> out) const;
+  /// With `is_complex`, which a complex file needs, a real file leaves the imaginary parts alone.
+  void read_as(DType dtype, std::span<std::byte> out, bool is_complex = false) const;
 
  private:
   std::filesystem::path path_;
@@ -29,7 +30,7 @@ class NpyFile {
   std::streamoff data_offset_ = 0;
 };
 
-void write_npy(const std::filesystem::path& path, DType dtype,
+void write_npy(const std::filesystem::path& path, DType dtype, bool is_complex,
                const std::vector<std::size_t>& shape, std::span<const std::byte> data);
 
 }  // namespace gpubench

@@ -22,7 +22,7 @@ constexpr char native_order = std::endian::native == std::endian::little ? '<' :
 
 [[noreturn]] void refuse_type(std::string_view name) {
   throw InputError(fmt::format(
-      "its type is {}; save real numbers of at most 64 bits, as with astype(numpy.float64)", name));
+      "its type is {}; save numbers of at most 64 bits, as with astype(numpy.float64)", name));
 }
 
 [[noreturn]] void refuse_header(std::string_view cause) {
@@ -105,12 +105,21 @@ void read_type(Literals& literals, NpyHeader& header) {
     header.is_byte_swapped = (code[0] == '<' || code[0] == '>') && code[0] != native_order;
     code.remove_prefix(1);
   }
+  if (code == "c8" || code == "c16") {
+    header.is_complex = true;
+    code = code == "c8" ? "f4" : "f8";
+  }
   static const std::set<std::string_view> readable{"b1", "u1", "u2", "u4", "u8", "i1",
                                                    "i2", "i4", "i8", "f2", "f4", "f8"};
   if (!readable.contains(code)) {
-    static const std::map<std::string_view, std::string_view> names{
-        {"c", "complex"}, {"f", "long double"}, {"O", "object"},     {"U", "text"},
-        {"S", "bytes"},   {"V", "void"},        {"M", "datetime64"}, {"m", "timedelta64"}};
+    static const std::map<std::string_view, std::string_view> names{{"c", "long double complex"},
+                                                                    {"f", "long double"},
+                                                                    {"O", "object"},
+                                                                    {"U", "text"},
+                                                                    {"S", "bytes"},
+                                                                    {"V", "void"},
+                                                                    {"M", "datetime64"},
+                                                                    {"m", "timedelta64"}};
     const auto name = names.find(code.substr(0, 1));
     refuse_type(
         fmt::format("{} ('{:.20}')", name == names.end() ? "unknown" : name->second, descr));
@@ -196,14 +205,14 @@ NpyHeader read_npy_header(std::istream& in) {
   return parse_dictionary(read_exactly(in, length));
 }
 
-std::string format_npy_header(DType dtype, const std::vector<std::size_t>& shape) {
+std::string format_npy_header(DType dtype, bool is_complex, const std::vector<std::size_t>& shape) {
   const NpyType type = npy_type_of(dtype);
   std::string extents;
   for (const std::size_t extent : shape) extents += fmt::format("{}, ", extent);
-  std::string text =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({})}}",
-                  type.bytes == 1 ? '|' : native_order,
-                  kind_codes[static_cast<std::size_t>(type.kind)], type.bytes, extents);
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({})}}",
+                                 type.bytes == 1 ? '|' : native_order,
+                                 is_complex ? 'c' : kind_codes[static_cast<std::size_t>(type.kind)],
+                                 type.bytes * (is_complex ? 2 : 1), extents);
   constexpr std::size_t preamble = magic.size() + 4;
   text.resize(((preamble + text.size() + 64) / 64 * 64) - preamble, ' ');
   text.back() = '\n';

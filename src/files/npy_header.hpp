@@ -25,7 +25,8 @@ NpyType npy_type_of(DType dtype);
 std::string name_of(NpyType type);
 
 struct NpyHeader {
-  NpyType type;
+  NpyType type;  ///< of each part, if complex
+  bool is_complex = false;
   bool is_byte_swapped = false;
   bool is_fortran_order = false;
   std::vector<std::size_t> shape;
@@ -35,6 +36,6 @@ struct NpyHeader {
 /// Leaves `in` at the data. Throws InputError, without the file's name.
 NpyHeader read_npy_header(std::istream& in);
 
-std::string format_npy_header(DType dtype, const std::vector<std::size_t>& shape);
+std::string format_npy_header(DType dtype, bool is_complex, const std::vector<std::size_t>& shape);
 
 }  // namespace gpubench

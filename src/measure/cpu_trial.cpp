@@ -1,9 +1,11 @@
 #include <utility>
 #include <vector>
 
+#include "src/devices/threads.hpp"
 #include "src/measure/memory_plan.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/measure/trial.hpp"
+#include "src/plan/libraries.hpp"
 
 namespace gpubench {
 namespace {
@@ -11,28 +13,46 @@ namespace {
 class CpuTrial final : public Trial {
  public:
   CpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : variant_(&variant),
+      : Trial(environment),
+        variant_(&variant),
         data_(&data),
-        environment_(&environment),
-        bytes_held_(CaseData::bytes_needed(data.subject())) {}
+        bytes_held_(CaseData::bytes_needed(data.subject())),
+        threads_(threads_for(variant, environment)),
+        uses_other_pool_(threads_ > 1 && variant.library != nullptr &&
+                         load(*variant.library).has_own_threads) {}
+
+  ~CpuTrial() override {
+    if (uses_other_pool_) wait_for_threads_to_sleep();
+  }
 
   double prepare() override {
-    return seconds_for(environment_->clock, [&] { call_ = variant_->prepare(*this); });
+    const TeamSize team(threads_);
+    return seconds_for(environment().clock, [&] { call_ = variant_->prepare(*this); });
   }
 
   Run run_afresh(std::optional<Transfer> /*transfer*/, std::byte poison) override {
     data_->reset(arrays(), poison);
-    return {arrays(), seconds_for(environment_->clock, call_)};
+    if (uses_other_pool_) stop_openmp_threads();
+    const TeamSize team(threads_);
+    return {arrays(), seconds_for(environment().clock, call_)};
   }
 
   Measurement measure(Timer /*timer*/, std::optional<Transfer> /*transfer*/,
                       double time_limit) override {
-    const Call before = environment_->cache == Cache::cold ? Call([this] { evict(); }) : nullptr;
-    return sample(host_probe(environment_->clock, call_, before), environment_->sampling,
-                  time_limit, environment_->clock);
+    const bool restores = data_->subject().declared.consumes_input;
+    const bool evicts = environment().cache == Cache::cold;
+    const Call before = [&] {
+      const TeamSize team(uses_other_pool_ ? 1 : threads_);
+      if (restores) data_->reset(arrays(), std::byte{0});
+      if (evicts) evict();
+    };
+    if (uses_other_pool_) stop_openmp_threads();
+    const TeamSize team(threads_);
+    return sample(host_probe(environment().clock, call_, restores || evicts ? before : nullptr),
+                  environment().sampling, time_limit, environment().clock);
   }
 
-  [[nodiscard]] int threads() const override { return environment_->threads; }
+  [[nodiscard]] int threads() const override { return threads_; }
   [[nodiscard]] Stream stream() const override { return nullptr; }
 
   Call in_bounded_launches(std::size_t pieces, LaunchPieces launch) override {
@@ -44,7 +64,7 @@ class CpuTrial final : public Trial {
 
   std::span<std::byte> allocate_scratch(std::size_t bytes) override {
     bytes_held_ += static_cast<double>(bytes);
-    require_host_memory(bytes_held_, *environment_);
+    require_host_memory(bytes_held_, environment());
     return scratch_.emplace_back(allocate_host(bytes)).bytes();
   }
 
@@ -55,8 +75,9 @@ class CpuTrial final : public Trial {
 
   const Variant* variant_;
   const CaseData* data_;
-  const Environment* environment_;
   double bytes_held_;
+  int threads_;
+  bool uses_other_pool_;
   std::vector<Memory> scratch_;
   Call call_;
 };

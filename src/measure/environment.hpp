@@ -41,6 +41,10 @@ struct Environment {
   Sampling sampling{};
 };
 
+inline int threads_for(const Variant& variant, const Environment& environment) {
+  return variant.name == "serial" ? 1 : environment.threads;
+}
+
 template <class Work>
 double seconds_for(const Clock& clock, const Work& work) {
   const double start = clock();

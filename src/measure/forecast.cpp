@@ -8,10 +8,12 @@ namespace {
 
 constexpr double slowest_rate = 1e8;  // bytes plus operations a second, before anything is known
 constexpr double quick_pilot = 0.01;  // seconds at that rate
+constexpr double slowest_load = 1e-6;
 constexpr std::size_t growth = 4;
 
 double work_of(const Case& subject) {
-  return subject.declared.cost.bytes + subject.declared.cost.flops;
+  const Cost& cost = subject.declared.cost;
+  return cost.bytes + cost.flops + (cost.dependent_loads * slowest_load * slowest_rate);
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ double Forecast::call_seconds(const Case& subject, double enough, const Pilot& p
 
   std::vector<Case> ladder;
   for (std::size_t size = subject.size; size > known_size; size /= growth) {
-    ladder.push_back(declare_case(*subject.implementation, subject.series, size));
+    ladder.push_back(declare_case(*subject.implementation, subject.series, size, subject.seed));
     if (work_of(ladder.back()) < quick_pilot * slowest_rate) break;
   }
   // Short calls are mostly overhead, and scaling that up would skip points that fit.

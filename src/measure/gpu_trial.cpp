@@ -15,15 +15,15 @@ namespace {
 class GpuTrial final : public Trial {
  public:
   GpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : variant_(&variant),
+      : Trial(environment),
+        variant_(&variant),
         data_(&data),
-        environment_(&environment),
         gpu_(environment.gpu),
         on_device_(allocate_arrays(&Device::allocate)) {}
 
   double prepare() override {
     stage(Transfers(*gpu_, buffers(), data_->working(), on_device_));
-    return seconds_for(environment_->clock, [&] {
+    return seconds_for(environment().clock, [&] {
       call_ = variant_->prepare(*this);
       gpu_->synchronize();
     });
@@ -35,29 +35,30 @@ class GpuTrial final : public Trial {
     for (const auto array : on_device_.all()) gpu_->fill(array, poison);
     gpu_->synchronize();
     return {route.transfers.host(),
-            seconds_for(environment_->clock, [&] { run(Timer::total, route); })};
+            seconds_for(environment().clock, [&] { run(Timer::total, route); })};
   }
 
   Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit) override {
     const Route& route = route_for(transfer);
     if (!transfer) stage(route.transfers);  // a mapped call leaves the device's arrays poisoned
     const Call work = [&] { run(timer, route); };
-    const Call evict = [&] {
-      if (transfer) {
-        for (const auto array : route.transfers.host().all()) evict_from_host_caches(array);
-      }
-      gpu_->evict_cache();
+    const bool is_copy = timer == Timer::h2d || timer == Timer::d2h;
+    const bool restores = data_->subject().declared.consumes_input && !is_copy;
+    const bool evicts = environment().cache == Cache::cold;
+    const Call refresh = [&] {
+      if (restores) restore(route.transfers, transfer.has_value());
+      if (evicts) evict(route.transfers, transfer.has_value());
       gpu_->synchronize();
     };
-    const Call before = environment_->cache == Cache::cold ? evict : nullptr;
+    const Call before = restores || evicts ? refresh : nullptr;
 
     // A pageable copy makes the host wait, so its stream cannot be held.
     EventTimer events(*gpu_, timer == Timer::compute ? variant_->waits == Waits::never
                                                      : transfer == Transfer::pinned);
     const bool on_host_clock = timer == Timer::total || timer == Timer::resident;
     Measurement measured = sample(
-        on_host_clock ? host_probe(environment_->clock, work, before) : events.probe(work, before),
-        environment_->sampling, time_limit, environment_->clock);
+        on_host_clock ? host_probe(environment().clock, work, before) : events.probe(work, before),
+        environment().sampling, time_limit, environment().clock);
     if (!on_host_clock) measured.stream_held = events.last_was_held();
     if (!transfer && call_launches_ != nullptr) {
       if (!observed_) observed_ = call_launches_->observe();
@@ -66,12 +67,12 @@ class GpuTrial final : public Trial {
     return measured;
   }
 
-  [[nodiscard]] int threads() const override { return environment_->threads; }
+  [[nodiscard]] int threads() const override { return environment().threads; }
   [[nodiscard]] Stream stream() const override { return gpu_->stream(); }
 
   Call in_bounded_launches(std::size_t pieces, LaunchPieces launch) override {
     const BoundedLaunches& launches =
-        bounded_.emplace_back(*gpu_, pieces, std::move(launch), environment_->max_launch_time);
+        bounded_.emplace_back(*gpu_, pieces, std::move(launch), environment().max_launch_time);
     if (!call_) call_launches_ = &launches;
     return [&launches] { launches.run(); };
   }
@@ -107,6 +108,19 @@ class GpuTrial final : public Trial {
     transfers.upload();
     gpu_->synchronize();
     staged_ = transfers.device();
+  }
+
+  /// A call from the host overwrites the host's arrays, and a resident one only the device's.
+  void restore(const Transfers& transfers, bool starts_on_host) const {
+    if (starts_on_host) return data_->reset(transfers.host(), std::byte{0});
+    transfers.upload();
+  }
+
+  void evict(const Transfers& transfers, bool starts_on_host) const {
+    if (starts_on_host) {
+      for (const auto array : transfers.host().all()) evict_from_host_caches(array);
+    }
+    gpu_->evict_cache();
   }
 
   const Route& route_for(std::optional<Transfer> transfer) {
@@ -147,7 +161,6 @@ class GpuTrial final : public Trial {
 
   const Variant* variant_;
   const CaseData* data_;
-  const Environment* environment_;
   Device* gpu_;
   std::vector<Memory> owned_;
   Arrays on_device_;

@@ -30,8 +30,9 @@ void require_memory(const Point& point, const Environment& environment) {
   }
   const bool pins = std::ranges::any_of(point.rows, needs_pinning, &RowId::transfer);
   const Variant& variant = variant_of(*point.subject, point.id.variant);
+  const int threads = threads_for(variant, environment);
   const auto scratch =
-      static_cast<double>(variant.scratch_bytes ? variant.scratch_bytes(environment.threads) : 0);
+      static_cast<double>(variant.scratch_bytes ? variant.scratch_bytes(threads) : 0);
   require_host_memory(CaseData::bytes_needed(*point.subject) + (pins ? arrays : 0) + scratch,
                       environment);
 }

@@ -9,9 +9,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include "gpubench/errors.hpp"
 #include "src/devices/load_watch.hpp"
+#include "src/devices/threads.hpp"
 #include "src/measure/memory_plan.hpp"
 #include "src/measure/sampler.hpp"
+#include "src/plan/libraries.hpp"
 #include "src/text/units.hpp"
 
 namespace gpubench {
@@ -20,11 +23,6 @@ namespace {
 // NaN in every float type, then another value, so that no unwritten output can be right twice.
 // The second call also catches a variant that works only once.
 constexpr std::array poisons{std::byte{0xff}, std::byte{0xfe}};
-
-class TooSlow : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// The ways that the point's rows copy data. An empty entry is the plain call, if rows time it and
 /// no other entry runs it. Pageable memory, as a rule the slowest, is last.
@@ -52,6 +50,19 @@ double calls_needed(const Point& point, std::size_t repetitions) {
                              (repetitions * long_rows * (1 + fewest_samples)));
 }
 
+Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
+  const Declaration& declared = point.subject->declared;
+  const Variant& variant = variant_of(*point.subject, point.id.variant);
+  Row row{.id = id,
+          .demand = demand_of(declared),
+          .check = declared.reference.method,
+          .shape = declared.shape,
+          .repetitions = {measured}};
+  row.demand.launches = variant.launches;
+  if (variant.library != nullptr) row.library = variant.library->name;
+  return row;
+}
+
 }  // namespace
 
 Runner::Runner(Environment environment, std::size_t repetitions, Recorder& recorder,
@@ -76,13 +87,10 @@ std::optional<double> Runner::measure(const Point& point, const RowId& row, std:
     const bool is_loaded = load.threads_were_kept_waiting();
     if (point.id.target == Target::gpu) measured.disturbances = environment_.gpu->disturbances();
     if (is_loaded) measured.disturbances.insert(Disturbance::cpu_loaded);
-    const Declaration& declared = point.subject->declared;
-    recorder_->add(place, Row{.id = row,
-                              .demand = demand_of(declared),
-                              .check = declared.reference.method,
-                              .repetitions = {measured}});
+    measured.planning = trial_->planning();
+    recorder_->add(place, row_of(point, row, measured));
     return measured.time.median;
-  } catch (const TooSlow& error) {
+  } catch (const Unavailable& error) {
     give_up(point, Outcome::skipped, error.what());
   } catch (const OutOfMemory& error) {
     give_up(point, Outcome::skipped, error.what());
@@ -99,14 +107,28 @@ void Runner::set_up(const Point& point) {
   trial_.reset();
   if (data_ && &data_->subject() != point.subject.get()) data_.reset();
   if (!verified_.contains(&point)) {
+    require_available(point);
     require_memory(point, environment_);
     require_time(point);
   }
   time_for_rows_ = environment_.max_time;
   if (!data_) data_ = std::make_unique<CaseData>(*point.subject, environment_.seed);
   trial_ = start_trial(point, *data_);
+  time_for_rows_ -= trial_->planning().value_or(Planning{}).seconds;
   verify(point);
   ready_ = &point;
+}
+
+void Runner::require_available(const Point& point) {
+  const Variant& variant = variant_of(*point.subject, point.id.variant);
+  if (!variant.skip_reason.empty()) throw Unavailable(variant.skip_reason);
+  if (variant.library == nullptr || loaded_.contains(variant.library)) return;
+  LibraryReport report;
+  history_of(point).library_load =
+      seconds_for(environment_.clock, [&] { report = load(*variant.library); });
+  if (report.has_own_threads) wait_for_threads_to_sleep();
+  recorder_->add(*variant.library, report);
+  loaded_.insert(variant.library);
 }
 
 void Runner::require_time(const Point& point) {
@@ -122,7 +144,7 @@ void Runner::require_time(const Point& point) {
   const double call =
       history_of(point).forecast.call_seconds(*point.subject, environment_.max_time / calls, pilot);
   if (call * calls > environment_.max_time) {
-    throw TooSlow(fmt::format(
+    throw Unavailable(fmt::format(
         "would take about {} at {} a call, and {} is allowed; --max-time={:.0f} lifts the limit",
         format_time(call * calls), format_time(call), format_time(environment_.max_time),
         std::ceil(1.5 * call * calls)));
@@ -136,7 +158,7 @@ std::unique_ptr<Trial> Runner::start_trial(const Point& point, const CaseData& d
   const double prepare = trial->prepare();
   if (auto& first = history_of(point).first_call; !first) {
     const double call = trial->run_afresh(transfers_of(point).front(), poisons[0]).seconds;
-    first = {point.id, prepare, call};
+    first = {point.id, history_of(point).library_load + prepare, call};
     time_for_rows_ -= call;
     first->point.size = data.subject().size;
   }

@@ -33,9 +33,11 @@ class Runner {
     Forecast forecast;
     std::optional<FirstCall> first_call;
     bool first_call_recorded = false;
+    double library_load = 0;
   };
 
   void set_up(const Point& point);
+  void require_available(const Point& point);
   void require_time(const Point& point);
   std::unique_ptr<Trial> start_trial(const Point& point, const CaseData& data);
   void verify(const Point& point);
@@ -47,6 +49,7 @@ class Runner {
   Recorder* recorder_;
   OnOutput on_output_;
   std::map<std::string, History> histories_;
+  std::set<const Library*> loaded_;
   std::set<const Point*> verified_;
   std::set<const Point*> given_up_;
   std::optional<std::string> gpu_lost_at_;

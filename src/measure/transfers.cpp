@@ -26,7 +26,7 @@ void Transfers::move(Way way, std::size_t index, std::size_t begin, std::size_t 
                      Lane lane) const {
   const BufferSpec& buffer = (*buffers_)[index];
   if (!(way == Way::up ? is_read(buffer) : is_written(buffer)) || begin >= buffer.size) return;
-  const std::size_t element = size_of(buffer.dtype);
+  const std::size_t element = element_bytes(buffer);
   const auto part = [&](const Arrays& arrays) {
     return arrays.bytes(index).first(std::min(end, buffer.size) * element).subspan(begin * element);
   };

@@ -19,6 +19,8 @@ class Trial : public Context {
     double seconds;
   };
 
+  explicit Trial(const Environment& environment) : environment_(&environment) {}
+
   /// Calls the variant's `prepare`, and returns the seconds that took.
   virtual double prepare() = 0;
 
@@ -26,6 +28,22 @@ class Trial : public Context {
   virtual Run run_afresh(std::optional<Transfer> transfer, std::byte poison) = 0;
 
   virtual Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit) = 0;
+
+  [[nodiscard]] std::optional<Planning> planning() const { return planning_; }
+
+ protected:
+  [[nodiscard]] const Environment& environment() const { return *environment_; }
+
+ private:
+  void time_planning(const std::function<void(double seconds)>& plan) final {
+    const double allowed = environment_->max_time / 2;
+    const double seconds = seconds_for(environment_->clock, [&] { plan(allowed); });
+    const bool searches = stream() == nullptr;  // no GPU library has a time limit to run into
+    planning_ = {seconds, searches && seconds >= allowed};
+  }
+
+  const Environment* environment_;
+  std::optional<Planning> planning_;
 };
 
 /// The arguments must outlive the trial.

@@ -8,10 +8,10 @@
 namespace gpubench {
 
 Case declare_case(const Implementation& implementation, SeriesId series, std::size_t size,
-                  bool has_user_input) {
-  Problem problem(size, series.params, has_user_input);
+                  std::uint64_t seed, bool has_user_input) {
+  Problem problem(size, series.params, has_user_input, seed);
   implementation.declare(problem);
-  Case made{std::move(series), size, &implementation, problem.declared(), {}};
+  Case made{std::move(series), size, &implementation, problem.declared(), {}, seed};
   made.user_arrays.resize(made.declared.buffers.size());
   return made;
 }
@@ -20,17 +20,21 @@ std::vector<std::string> dtype_names(const Workload& workload) {
   return names_of(workload.types, [](const Implementation& type) { return name_of(type.dtype); });
 }
 
-std::vector<std::string> variant_names(const Workload& workload) {
+std::vector<Variant> variants_of(const Workload& workload) {
   SeriesId usual;
   for (const Param& param : workload.params) usual.params[param.name] = param.default_value;
-  return names_of(declare_case(workload.types.front(), usual, 1).declared.variants, &Variant::name);
+  return declare_case(workload.types.front(), usual, 1).declared.variants;
+}
+
+std::vector<std::string> variant_names(const Workload& workload) {
+  return names_of(variants_of(workload), &Variant::name);
 }
 
 Demand demand_of(const Declaration& declared) {
-  Demand demand{.cost = declared.cost};
+  Demand demand{.cost = declared.cost, .least_share_of_peak = declared.least_share_of_peak};
   for (const BufferSpec& buffer : declared.buffers) {
     const auto bytes =
-        static_cast<double>(buffer.size) * static_cast<double>(size_of(buffer.dtype));
+        static_cast<double>(buffer.size) * static_cast<double>(element_bytes(buffer));
     if (is_read(buffer)) demand.input_bytes += bytes;
     if (is_written(buffer)) demand.output_bytes += bytes;
     demand.footprint_bytes += bytes;

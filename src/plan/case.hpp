@@ -24,19 +24,26 @@ struct Case {
   const Implementation* implementation = nullptr;
   Declaration declared{};
   std::vector<std::shared_ptr<const UserArray>> user_arrays{};  ///< by buffer; null if generated
+  std::uint64_t seed = 0;
+  std::vector<std::string> swept{};  ///< parameters that take other values in this run
 };
 
 /// With generated data. Throws InputError if the workload refuses these settings.
 Case declare_case(const Implementation& implementation, SeriesId series, std::size_t size,
-                  bool has_user_input = false);
+                  std::uint64_t seed = 0, bool has_user_input = false);
 
 std::vector<std::string> dtype_names(const Workload& workload);
+/// Of the first type, with the default settings.
+std::vector<Variant> variants_of(const Workload& workload);
 std::vector<std::string> variant_names(const Workload& workload);
 
 inline bool is_read(const BufferSpec& buffer) { return buffer.role != Role::output; }
 inline bool is_written(const BufferSpec& buffer) { return buffer.role != Role::input; }
+inline std::size_t element_bytes(const BufferSpec& buffer) {
+  return size_of(buffer.dtype) * (buffer.is_complex ? 2 : 1);
+}
 inline std::size_t bytes_of(const BufferSpec& buffer) {
-  return buffer.size * size_of(buffer.dtype);
+  return buffer.size * element_bytes(buffer);
 }
 
 Demand demand_of(const Declaration& declared);

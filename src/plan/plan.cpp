@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "gpubench/errors.hpp"
@@ -11,11 +12,14 @@
 #include "src/text/pattern.hpp"
 #include "src/text/sizes.hpp"
 #include "src/text/strings.hpp"
+#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
 
 using Names = std::vector<std::string>;
+using Selections = std::vector<Selection>;
+using Types = std::vector<const Implementation*>;
 using Workloads = std::vector<const Workload*>;
 
 /// Each of `wanted` must be among the names that `names_in` gives for some workload.
@@ -47,9 +51,9 @@ void require_all_known(const Workloads& workloads, const Selection& selection) {
                 [](const Workload& workload) { return names_of(workload.params, &Param::name); });
 }
 
-std::vector<const Implementation*> types_of(const Workload& workload, const Selection& selection) {
+Types types_of(const Workload& workload, const Selection& selection) {
   if (!selection.all_dtypes && selection.dtypes.empty()) return {workload.types.data()};
-  std::vector<const Implementation*> types;
+  Types types;
   for (const Implementation& type : workload.types) {
     if (selection.all_dtypes || std::ranges::count(selection.dtypes, type.dtype) > 0) {
       types.push_back(&type);
@@ -70,6 +74,16 @@ bool supports(const Declaration& declared, const Variant& variant, Transfer tran
          (transfer == Transfer::mapped || variant.prepare_chunks);
 }
 
+/// Puts the workload's name before an InputError from `action`.
+template <class Action>
+auto naming(const Workload& workload, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", workload.name, error.what()));
+  }
+}
+
 class Planner {
  public:
   Planner(const Selection& selection, double memory_limit)
@@ -79,12 +93,18 @@ class Planner {
     const auto types = types_of(workload, *selection_);
     if (types.empty()) {
       plan_.notices.push_back(workload.name + " is left out: it has none of the types in --dtype");
-    } else if (selection_->inputs.empty()) {
-      add_generated(workload, types);
+      return;
+    }
+    const auto settings = naming(workload, [&] { return each_setting(workload, *selection_); });
+    swept_ = swept_in(settings);
+    if (selection_->inputs.empty()) {
+      naming(workload, [&] { add_generated(workload, types, settings); });
     } else {
-      add_from_files(workload, types);
+      add_from_files(workload, types, settings);
     }
   }
+
+  void leave_out(const std::string& why) { refusals_.push_back(why); }
 
   Plan finish() && {
     // One workload that cannot take the files does not stop the others.
@@ -93,36 +113,52 @@ class Planner {
     if (plan_.points.empty()) {
       throw InputError("none of these --variants exists for these types; try --dtype=all");
     }
+    std::set<std::string> said;  // each value of a sweep would say the same
+    std::erase_if(plan_.notices, [&](const std::string& one) { return !said.insert(one).second; });
     return std::move(plan_);
   }
 
  private:
-  void add_generated(const Workload& workload, const std::vector<const Implementation*>& types) {
-    const auto sizes =
-        selection_->sizes.empty() ? parse_sizes(workload.default_sizes) : selection_->sizes;
-    try {
-      for (const Implementation* type : types) {
-        const SeriesId series = series_for(workload, type->dtype, *selection_, {});
-        for (const std::size_t size : sizes) add_points(declare_case(*type, series, size));
+  std::vector<std::size_t> sizes_for(const Workload& workload) {
+    if (!selection_->sizes.empty()) return selection_->sizes;
+    auto sizes = parse_sizes(workload.default_sizes);
+    const auto is_axis = [&](const Param& param) {
+      return std::holds_alternative<std::int64_t>(param.default_value) &&
+             std::ranges::count(swept_, param.name) > 0;
+    };
+    if (std::ranges::none_of(workload.params, is_axis)) return sizes;
+    plan_.notices.push_back(fmt::format("{} is swept at size {}; --sizes chooses others",
+                                        workload.name, format_size(sizes.back())));
+    return {sizes.back()};
+  }
+
+  void add_generated(const Workload& workload, const Types& types, const Selections& settings) {
+    const auto sizes = sizes_for(workload);
+    for (const Implementation* type : types) {
+      for (const Selection& setting : settings) {
+        const SeriesId series = series_for(workload, type->dtype, setting, {});
+        for (const std::size_t size : sizes)
+          add_points(declare_case(*type, series, size, setting.seed));
       }
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", workload.name, error.what()));
     }
   }
 
-  void add_from_files(const Workload& workload, std::vector<const Implementation*> types) {
+  void add_from_files(const Workload& workload, Types types, const Selections& settings) {
     if (!selection_->all_dtypes && selection_->dtypes.empty()) types = {nullptr};
     for (const Implementation* type : types) {
-      try {
-        add_points(type == nullptr ? inputs_.case_in_best_type(workload, plan_.notices)
-                                   : inputs_.case_in(workload, *type, plan_.notices));
-      } catch (const InputError& error) {
-        refusals_.push_back(fmt::format("{}: {}", workload.name, error.what()));
+      for (const Selection& setting : settings) {
+        try {
+          add_points(type == nullptr ? inputs_.case_in_best_type(workload, setting, plan_.notices)
+                                     : inputs_.case_in(workload, *type, setting, plan_.notices));
+        } catch (const InputError& error) {
+          leave_out(fmt::format("{}: {}", workload.name, error.what()));
+        }
       }
     }
   }
 
   void add_points(Case made) {
+    made.swept = swept_;
     const auto subject = std::make_shared<const Case>(std::move(made));
     for (const Variant& variant : subject->declared.variants) {
       if (!is_selected(variant, *selection_)) continue;
@@ -142,7 +178,8 @@ class Planner {
         continue;
       }
       if (has_phases(transfer)) {
-        rows.push_back({point, Timer::h2d, transfer});
+        if (std::ranges::any_of(declared.buffers, is_read))
+          rows.push_back({point, Timer::h2d, transfer});
         rows.push_back({point, Timer::d2h, transfer});
       }
       rows.push_back({point, Timer::total, transfer});
@@ -154,6 +191,7 @@ class Planner {
   UserInputs inputs_;
   Plan plan_;
   Names refusals_;
+  Names swept_;  ///< of the workload being added
 };
 
 /// Google Benchmark would match against names with its own settings appended, so that "total$"
@@ -197,7 +235,13 @@ Plan make_plan(const std::vector<Workload>& workloads, const Selection& selectio
     throw InputError("--input sets the size; leave out --sizes");
   }
   Planner planner(selection, memory_limit);
-  for (const Workload* workload : selected) planner.add(*workload);
+  for (const Workload* workload : selected) {
+    if (const auto choice = choice_meant_for_others(*workload, selected, selection)) {
+      planner.leave_out(fmt::format("{}: it has no {}", workload->name, *choice));
+    } else {
+      planner.add(*workload);
+    }
+  }
   Plan plan = std::move(planner).finish();
   apply_row_filter(plan, selection.row_filter);
   return plan;

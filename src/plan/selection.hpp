@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct Selection {
   std::map<std::string, std::string> params{};
   std::vector<std::string> inputs{};
   Cache cache = Cache::warm;
+  std::uint64_t seed = 0;
 };
 
 }  // namespace gpubench

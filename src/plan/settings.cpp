@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gpubench/errors.hpp"
 #include "src/text/numbers.hpp"
+#include "src/text/sizes.hpp"
 #include "src/text/strings.hpp"
 
 namespace gpubench {
@@ -21,6 +23,25 @@ ParamValue parse_value(const Param& param, const std::string& text) {
     throw InputError(fmt::format("{}: '{}' is not {}", what, text, listed(param.choices)));
   }
   return text;
+}
+
+/// Whole numbers are swept as sizes are; other kinds take a list.
+std::vector<std::string> values_in(const Param& param, const std::string& spec) {
+  const bool is_list = spec.find(',') != std::string::npos;
+  if (std::holds_alternative<std::int64_t>(param.default_value) &&
+      (is_list || spec.find("..") != std::string::npos)) {
+    return names_of(parse_sizes(spec, "--param=" + param.name),
+                    [](std::size_t value) { return fmt::to_string(value); });
+  }
+  if (!is_list) return {spec};
+  std::vector<std::string> values;
+  for (const std::string& item : split(spec, ',')) {
+    const auto is_same = [&](const std::string& known) {
+      return parse_value(param, known) == parse_value(param, item);
+    };
+    if (std::ranges::none_of(values, is_same)) values.push_back(item);
+  }
+  return values;
 }
 
 ParamValue value_for(const Param& param, const Selection& selection,
@@ -41,6 +62,50 @@ ParamValue value_for(const Param& param, const Selection& selection,
 }
 
 }  // namespace
+
+std::vector<Selection> each_setting(const Workload& workload, const Selection& selection) {
+  std::vector<Selection> settings{selection};
+  for (const Param& param : workload.params) {
+    const auto given = selection.params.find(param.name);
+    if (given == selection.params.end()) continue;
+    const auto values = values_in(param, given->second);
+    if (settings.size() * values.size() > most_sizes) {
+      throw InputError(fmt::format(
+          "--param: these values make more than {} combinations; sweep fewer", most_sizes));
+    }
+    for (Selection one : std::exchange(settings, {})) {
+      for (const std::string& value : values) {
+        one.params[param.name] = value;
+        settings.push_back(one);
+      }
+    }
+  }
+  return settings;
+}
+
+std::vector<std::string> swept_in(const std::vector<Selection>& settings) {
+  std::vector<std::string> swept;
+  for (const auto& [key, value] : settings.front().params) {
+    if (value != settings.back().params.at(key)) swept.push_back(key);
+  }
+  return swept;
+}
+
+std::optional<std::string> choice_meant_for_others(const Workload& workload,
+                                                   const std::vector<const Workload*>& all,
+                                                   const Selection& selection) {
+  for (const Param& param : workload.params) {
+    if (!selection.params.contains(param.name)) continue;
+    for (const std::string& value : split(selection.params.at(param.name), ',')) {
+      const auto offers = [&](const Workload* one) {
+        const auto same = std::ranges::find(one->params, param.name, &Param::name);
+        return same != one->params.end() && std::ranges::count(same->choices, value) > 0;
+      };
+      if (!offers(&workload) && std::ranges::any_of(all, offers)) return param.name + '=' + value;
+    }
+  }
+  return std::nullopt;
+}
 
 SeriesId series_for(const Workload& workload, DType dtype, const Selection& selection,
                     const std::vector<NpyFile>& files) {

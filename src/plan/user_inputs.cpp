@@ -8,7 +8,6 @@
 
 #include "gpubench/errors.hpp"
 #include "src/plan/settings.hpp"
-
 #include "src/text/units.hpp"
 
 namespace gpubench {
@@ -32,6 +31,25 @@ auto distance(NpyType to, NpyType from) {
                     changes_kind);
 }
 
+void require_fit(const NpyFile& file, const BufferSpec& buffer) {
+  const NpyHeader& header = file.header();
+  const std::string path = file.path().string();
+  if (header.is_complex && !buffer.is_complex) {
+    throw InputError(
+        fmt::format("'{}' is complex, and '{}' needs real numbers", path, buffer.name));
+  }
+  const bool are_shaped = header.shape.size() > 1 && !buffer.shape.empty();
+  if (are_shaped && header.shape != buffer.shape) {
+    throw InputError(fmt::format("'{}' is {}, and '{}' needs a shape such as {}", path,
+                                 format_shape(header.shape), buffer.name,
+                                 format_shape(buffer.shape)));
+  }
+  if (header.size != buffer.size) {
+    throw InputError(fmt::format("'{}' has {} elements, and '{}' needs {}", path, header.size,
+                                 buffer.name, buffer.size));
+  }
+}
+
 /// A conversion would change a value; another type may still do.
 class Lossy : public InputError {
  public:
@@ -41,14 +59,13 @@ class Lossy : public InputError {
 }  // namespace
 
 UserInputs::UserInputs(const Selection& selection, double memory_limit)
-    : selection_(&selection),
-      memory_limit_(memory_limit),
-      files_(selection.inputs.begin(), selection.inputs.end()) {}
+    : memory_limit_(memory_limit), files_(selection.inputs.begin(), selection.inputs.end()) {}
 
-std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, DType dtype) {
-  if (auto known = loaded_[{file, dtype}].lock()) return known;
+std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const BufferSpec& buffer) {
+  auto& kept = loaded_[{file, buffer.dtype, buffer.is_complex}];
+  if (auto known = kept.lock()) return known;
   const NpyHeader& header = files_[file].header();
-  const std::size_t bytes = header.size * size_of(dtype);
+  const std::size_t bytes = bytes_of(buffer);
   auto needed = static_cast<double>(bytes);
   for (const auto& [key, array] : loaded_) {
     if (const auto held = array.lock()) needed += static_cast<double>(held->memory.bytes().size());
@@ -61,18 +78,18 @@ std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, DType dtype)
   auto array = std::make_shared<const UserArray>(UserArray{allocate_host(bytes), header.shape});
   fill_host(array->memory.bytes(), std::byte{0});  // places the pages as generated data's are
   try {
-    files_[file].read_as(dtype, array->memory.bytes());
+    files_[file].read_as(buffer.dtype, array->memory.bytes(), buffer.is_complex);
   } catch (const InputError& error) {
     throw Lossy(fmt::format("{}; convert it yourself to choose the rounding", error.what()));
   }
-  loaded_[{file, dtype}] = array;
+  kept = array;
   return array;
 }
 
 Case UserInputs::case_in(const Workload& workload, const Implementation& type,
-                         std::vector<std::string>& notices) {
-  Case made = declare_case(type, series_for(workload, type.dtype, *selection_, files_),
-                           files_[0].header().size, true);
+                         const Selection& setting, std::vector<std::string>& notices) {
+  Case made = declare_case(type, series_for(workload, type.dtype, setting, files_),
+                           files_[0].header().size, setting.seed, true);
   const auto& buffers = made.declared.buffers;
   if (const auto inputs = std::ranges::count_if(buffers, is_read); inputs < std::ssize(files_)) {
     throw InputError(
@@ -84,11 +101,8 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
     if (!is_read(buffers[index])) continue;
     const NpyHeader& header = files_[file].header();
     const std::string path = files_[file].path().string();
-    if (header.size != buffers[index].size) {
-      throw InputError(fmt::format("'{}' has {} elements, and '{}' needs {}", path, header.size,
-                                   buffers[index].name, buffers[index].size));
-    }
-    made.user_arrays[index] = load(file++, buffers[index].dtype);
+    require_fit(files_[file], buffers[index]);
+    made.user_arrays[index] = load(file++, buffers[index]);
     arrays[index] = made.user_arrays[index]->memory.bytes();
     if (header.type != npy_type_of(buffers[index].dtype)) {
       conversions.push_back(fmt::format("{}: converted '{}' from {} to {}, which loses nothing",
@@ -99,8 +113,8 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
   try {
     if (made.declared.validate) made.declared.validate(Arrays(arrays));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot use '{}': {}", fmt::join(selection_->inputs, "' with '"),
-                                 error.what()));
+    throw InputError(
+        fmt::format("cannot use '{}': {}", fmt::join(setting.inputs, "' with '"), error.what()));
   }
   notices.insert(notices.end(), conversions.begin(), conversions.end());
   for (std::size_t index = 0; index < buffers.size(); ++index) {
@@ -112,7 +126,8 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
   return made;
 }
 
-Case UserInputs::case_in_best_type(const Workload& workload, std::vector<std::string>& notices) {
+Case UserInputs::case_in_best_type(const Workload& workload, const Selection& setting,
+                                   std::vector<std::string>& notices) {
   const auto worst_distance = [&](const Implementation* type) {
     auto worst = distance(npy_type_of(type->dtype), files_[0].header().type);
     for (const NpyFile& file : files_) {
@@ -128,7 +143,7 @@ Case UserInputs::case_in_best_type(const Workload& workload, std::vector<std::st
   std::string first_refusal;
   for (const Implementation* type : types) {
     try {
-      return case_in(workload, *type, notices);
+      return case_in(workload, *type, setting, notices);
     } catch (const Lossy& error) {
       if (first_refusal.empty()) first_refusal = error.what();
     }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "src/plan/case.hpp"
+#include "src/plan/libraries.hpp"
 #include "src/report/json.hpp"
 #include "src/text/numbers.hpp"
 #include "src/text/strings.hpp"
@@ -33,6 +34,9 @@ std::string catalogue_text(const std::vector<const Workload*>& workloads) {
                  fmt::format("{}; by default {}", workload->size_means, workload->default_sizes));
     text += line("types", fmt::format("{}", fmt::join(dtype_names(*workload), ", ")));
     text += line("variants", fmt::format("{}", fmt::join(variant_names(*workload), ", ")));
+    for (const auto& [variant, reason] : unavailable_variants(*workload)) {
+      text += line("unavailable", fmt::format("{}: {}", variant, printable(reason)));
+    }
     for (const Param& param : workload->params) {
       text +=
           line(param.name + "=" + text_of(param.default_value), param.help + allowed_values(param));
@@ -50,12 +54,16 @@ std::string catalogue_json(const std::vector<const Workload*>& workloads) {
       defaults[param.name] = json_of(param.default_value);
       help[param.name] = param.help + allowed_values(param);
     }
+    Json unavailable = Json::object();
+    for (const auto& [variant, reason] : unavailable_variants(*workload))
+      unavailable[variant] = reason;
     entries.push_back({{"name", workload->name},
                        {"summary", workload->summary},
                        {"size_means", workload->size_means},
                        {"default_sizes", workload->default_sizes},
                        {"dtypes", dtype_names(*workload)},
                        {"variants", variant_names(*workload)},
+                       {"unavailable", unavailable},
                        {"params", defaults},
                        {"param_help", help}});
   }

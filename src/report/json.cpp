@@ -1,10 +1,12 @@
 #include "src/report/json.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "src/analysis/crossover.hpp"
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
+#include "src/analysis/sweeps.hpp"
 #include "src/analysis/warnings.hpp"
 #include "src/text/strings.hpp"
 
@@ -57,6 +59,8 @@ Json entry(const Row& row, std::size_t family, const std::string& aggregate, std
                  {"transfer", row.id.transfer ? Json(name_of(*row.id.transfer)) : Json()},
                  {"verified", true},
                  {"check", row.check}});
+  if (!row.shape.empty()) fields["shape"] = row.shape;
+  if (!row.library.empty()) fields["library"] = row.library;
   return fields;
 }
 
@@ -87,6 +91,7 @@ Json repetition_entry(const Results& results, const Row& row, std::size_t family
     fields["disturbed"] =
         names_of(one.disturbances, [](Disturbance kind) { return name_of(kind); });
   }
+  if (one.planning) fields["planning_time"] = nanoseconds(one.planning->seconds);
   if (one.stream_held) fields["stream_held"] = *one.stream_held;
   if (one.launches) {
     fields["launches"] = one.launches->count;
@@ -132,6 +137,11 @@ Json machine_fields(const Machine& machine) {
               {"why_no_gpu", machine.gpu ? Json() : Json(machine.why_no_gpu)},
               {"driver", nullptr},
               {"libraries", machine.libraries}};
+  for (const auto& [name, library] : machine.called_libraries) {
+    fields["libraries"][name] = library.version;
+    if (!library.threading.empty()) fields["libraries"][name + "_threading"] = library.threading;
+    if (!library.kernel.empty()) fields["libraries"][name + "_kernel"] = library.kernel;
+  }
   if (const auto& gpu = machine.gpu) {
     fields["gpu"] = {{"name", gpu->name},
                      {"index", gpu->index},
@@ -152,9 +162,9 @@ Json ceiling_fields(const Ceilings& ceilings) {
   for (const auto& [ceiling, value] : ceilings) {
     const CeilingInfo& info = info_of(ceiling);
     const bool is_latency = info.kind == CeilingKind::latency;
-    const char* const rate_unit = info.kind == CeilingKind::bandwidth ? "B/s" : "FLOP/s";
+    constexpr std::array units{"ns", "B/s", "FLOP/s", "op/s"};
     fields[std::string(info.key)] = {{"value", is_latency ? nanoseconds(value) : std::round(value)},
-                                     {"unit", is_latency ? "ns" : rate_unit}};
+                                     {"unit", units.at(static_cast<std::size_t>(info.kind))}};
   }
   return fields;
 }
@@ -206,16 +216,19 @@ Json first_calls(const Results& results) {
   return entries;
 }
 
-Json crossovers(const Results& results) {
+Json crossovers(const std::vector<Series>& all_series) {
   Json entries = Json::array();
-  for (const Series& series : series_in(results)) {
+  for (const Series& series : all_series) {
     for (const Crossover& found : crossovers_of(series)) {
       const auto& crossing = found.crossing;
       entries.push_back(series_fields(series.id));
+      if (!series.along.empty())
+        entries.back().update({{"param", series.along}, {"size", series.size}});
       entries.back().update({{"baseline", found.baseline},
                              {"challenger", found.challenger},
                              {"verdict", name_of(found.verdict)},
-                             {"size", crossing ? Json(std::llround(crossing->size)) : Json()},
+                             {series.along.empty() ? "size" : "value",
+                              crossing ? Json(std::llround(crossing->size)) : Json()},
                              {"low", crossing ? Json(crossing->low) : Json()},
                              {"high", crossing ? Json(crossing->high) : Json()}});
     }
@@ -245,7 +258,8 @@ Json json_of(const Results& results) {
             {"skipped", unmeasured(results, false)},
             {"failed", unmeasured(results, true)},
             {"first_calls", first_calls(results)},
-            {"crossovers", crossovers(results)}}}};
+            {"crossovers", crossovers(series_in(results))},
+            {"param_crossovers", crossovers(param_series_in(results))}}}};
 }
 
 std::string strict_text(const Json& json) {

@@ -1,6 +1,7 @@
 #include "src/report/machine_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "src/text/strings.hpp"
 #include "src/text/units.hpp"
@@ -29,11 +30,28 @@ std::string ceiling_lines(const Ceilings& ceilings, bool on_gpu) {
     if (info.kind == CeilingKind::latency) text += line(info.label, format_time(value));
     if (info.kind == CeilingKind::bandwidth) text += line(info.label, format_bytes(value) + "/s");
     if (info.kind == CeilingKind::arithmetic) text += line(info.label, format_flops(value) + "/s");
+    if (info.kind == CeilingKind::integer)
+      text += line(info.label, format_operations(value) + "/s");
   }
   return text;
 }
 
+std::string library_lines(const Machine& machine) {
+  std::string text;
+  for (const auto& [name, library] : machine.called_libraries) {
+    text += wrapped(printable(fmt::format("{}: {}", name, library_text(library))), 2);
+  }
+  return text.empty() ? text : "\nLibraries\n" + text;
+}
+
 }  // namespace
+
+std::string library_text(const LibraryReport& library) {
+  std::vector details{library.threading, library.kernel};
+  std::erase(details, "");
+  return details.empty() ? library.version
+                         : fmt::format("{} ({})", library.version, fmt::join(details, ", "));
+}
 
 std::string machine_lines(const Results& results) {
   const Machine& machine = results.machine;
@@ -49,7 +67,7 @@ std::string machine_report(const Results& results) {
   std::string text = cpu_line(machine) +
                      line("Last-level cache", format_bytes(machine.cache.all_threads_bytes)) +
                      ceiling_lines(ceilings, false);
-  if (!machine.gpu) return text;
+  if (!machine.gpu) return text + library_lines(machine);
 
   const GpuInfo& gpu = *machine.gpu;
   text += '\n' + gpu_line(gpu) +
@@ -63,7 +81,7 @@ std::string machine_report(const Results& results) {
     text += line("f64:f32", fmt::format("1:{:.1f}", ceilings.at(Ceiling::gpu_f32) /
                                                         ceilings.at(Ceiling::gpu_f64)));
   }
-  return text;
+  return text + library_lines(machine);
 }
 
 }  // namespace gpubench

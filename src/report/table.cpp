@@ -9,14 +9,12 @@
 #include <span>
 
 #include "src/analysis/statistics.hpp"
-
+#include "src/report/headings.hpp"
 #include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr std::size_t most_columns = 10;  // with the size, 100 characters
-constexpr std::size_t cell_width = 9;
 constexpr std::size_t size_width = 10;
 constexpr double noisy = 0.1;
 
@@ -53,7 +51,7 @@ std::vector<Column> columns_of(const Series& series) {
              known.transfer == id.transfer;
     });
     if (column == columns.end()) column = columns.insert(column, column_for(id));
-    column->times[id.point.size] = time_of(*row);
+    column->times[position_of(id.point, series)] = time_of(*row);
   }
   // The CPU first, then each GPU variant with the columns under its plain name together.
   std::vector<std::string> groups{"CPU"};
@@ -61,10 +59,6 @@ std::vector<Column> columns_of(const Series& series) {
   std::ranges::stable_sort(
       columns, {}, [&](const Column& column) { return std::ranges::find(groups, column.group); });
   return columns;
-}
-
-void add_line(std::string& text, const std::string& line) {
-  text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
 }
 
 using Columns = std::span<const Column>;
@@ -76,7 +70,7 @@ Columns first_group(Columns columns) {
 }
 
 /// As many whole groups as fit the width.
-Columns first_block(Columns columns) {
+Columns first_block(Columns columns, std::size_t most_columns) {
   std::size_t count = first_group(columns).size();
   while (count < columns.size() &&
          count + first_group(columns.subspan(count)).size() <= most_columns) {
@@ -85,21 +79,28 @@ Columns first_block(Columns columns) {
   return columns.first(count);
 }
 
-std::string headings(Columns columns) {
-  std::string groups(size_width, ' ');
-  std::string titles = fmt::format("{:>{}}", "size ", size_width);
-  for (Columns rest = columns; !rest.empty(); rest = rest.subspan(first_group(rest).size())) {
-    const std::size_t width = (first_group(rest).size() * cell_width) - 2;
-    const std::string& group = rest[0].group;
-    groups += fmt::format(" {:-^{}.{}} ", group.size() + 2 <= width ? ' ' + group + ' ' : group,
-                          width, width);
+/// The text before the cells, at each position and, at 0, in the heading. All have one width.
+std::map<std::size_t, std::string> labels_of(const Series& series) {
+  std::map<std::size_t, std::string> labels{{0, series.along.empty() ? "size" : series.along}};
+  for (const std::size_t position : positions_in(series)) {
+    const bool is_plain = !series.along.empty() && position < 100'000;
+    std::string label = is_plain ? fmt::to_string(position) : format_size(position);
+    if (label.size() >= size_width) label = format_rough_size(static_cast<double>(position));
+    labels[position] = label;
   }
-  for (const Column& column : columns)
-    titles += fmt::format("{:>{}.{}} ", column.title, cell_width - 1, cell_width - 1);
-  std::string text;
-  add_line(text, groups);
-  add_line(text, titles);
-  return text;
+  std::map<std::size_t, std::string> shapes;
+  std::size_t shape_width = 0;
+  for (const Row* row : series.rows) {
+    if (row->shape.empty()) continue;
+    shapes[0] = "shape";
+    const auto& shape = shapes[position_of(row->id.point, series)] = format_shape(row->shape);
+    shape_width = std::max({shape_width, shape.size() + 2, shapes[0].size() + 2});
+  }
+  for (auto& [position, label] : labels) {
+    label = fmt::format("{:>{}.{}}{:>{}} ", label, size_width - 1, size_width - 1, shapes[position],
+                        shape_width);
+  }
+  return labels;
 }
 
 class Body {
@@ -107,27 +108,24 @@ class Body {
   explicit Body(const Series& series) : series_(&series), columns_(columns_of(series)) {}
 
   std::string text() {
-    std::set<std::size_t> sizes;
-    for (const Row* row : series_->rows) sizes.insert(row->id.point.size);
-    for (const Unmeasured* gap : series_->unmeasured) sizes.insert(gap->point.size);
-
+    auto labels = labels_of(*series_);
+    const std::string heading = labels.extract(0).mapped();
     std::string text;
-    for (Columns rest = columns_; !rest.empty(); rest = rest.subspan(first_block(rest).size())) {
-      text += (text.empty() ? "" : "\n") + headings(first_block(rest));
-      for (const std::size_t size : sizes) add_line(text, line(first_block(rest), size));
+    for (Columns rest = columns_; !rest.empty();) {
+      const Columns block = first_block(rest, (page_width - heading.size()) / cell_width);
+      std::vector<Heading> titles;
+      for (const Column& column : block) titles.push_back({column.group, column.title});
+      text += (text.empty() ? "" : "\n") + headings(heading, titles);
+      for (auto [position, line] : labels) {
+        for (const Column& column : block) line += cell(column, position);
+        text += as_line(line);
+      }
+      rest = rest.subspan(block.size());
     }
     return text + key();
   }
 
  private:
-  std::string line(Columns columns, std::size_t size) {
-    std::string label = format_size(size);
-    if (label.size() >= size_width) label = format_rough_size(static_cast<double>(size));
-    std::string text = fmt::format("{:>{}}", label + ' ', size_width);
-    for (const Column& column : columns) text += cell(column, size);
-    return text;
-  }
-
   /// The fastest host-to-host time at this size, among the CPU's columns or all.
   [[nodiscard]] double fastest(std::size_t size, bool cpu_only) const {
     double best = std::numeric_limits<double>::infinity();
@@ -142,7 +140,7 @@ class Body {
 
   [[nodiscard]] std::string why_empty(const Column& column, std::size_t size) const {
     for (const Unmeasured* gap : series_->unmeasured) {
-      if (gap->point.variant == column.variant && gap->point.size == size &&
+      if (gap->point.variant == column.variant && position_of(gap->point, *series_) == size &&
           (!gap->transfer || gap->transfer == column.transfer)) {
         return gap->outcome == Outcome::failed ? "FAILED" : "skipped";
       }

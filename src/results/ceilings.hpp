@@ -15,10 +15,15 @@ enum class Ceiling : std::uint8_t {
   host_read_all,
   host_update_one,
   host_update_all,
+  host_latency,
   cpu_f32_one,
   cpu_f32_all,
   cpu_f64_one,
   cpu_f64_all,
+  cpu_i32_one,
+  cpu_i32_all,
+  cpu_i64_one,
+  cpu_i64_all,
   launch,
   queued_kernel,
   upload_latency_pinned,
@@ -33,15 +38,18 @@ enum class Ceiling : std::uint8_t {
   pinning,
   gpu_read,
   gpu_copy,
+  gpu_latency,
   gpu_f32,
   gpu_f64,
   gpu_f64_tensor,
+  gpu_i32,
+  gpu_i64,
 };
 
-/// In seconds, bytes a second or FLOPs a second.
+/// In seconds, bytes a second or operations a second.
 using Ceilings = std::map<Ceiling, double>;
 
-enum class CeilingKind : std::uint8_t { latency, bandwidth, arithmetic };
+enum class CeilingKind : std::uint8_t { latency, bandwidth, arithmetic, integer };
 
 struct CeilingInfo {
   Ceiling id;
@@ -54,16 +62,21 @@ inline constexpr auto all_ceilings = [] {
   using enum Ceiling;
   using enum CeilingKind;
   // Not std::to_array, which nvcc 12.0 cannot evaluate.
-  return std::array<CeilingInfo, static_cast<std::size_t>(gpu_f64_tensor) + 1>{{
+  return std::array<CeilingInfo, static_cast<std::size_t>(gpu_i64) + 1>{{
       {fork_join, latency, "fork_join", "OpenMP fork and join"},
       {host_read_one, bandwidth, "host_read_one", "Memory read, one thread"},
       {host_read_all, bandwidth, "host_read_all", "Memory read, all threads"},
       {host_update_one, bandwidth, "host_update_one", "Memory read and write, one thread"},
       {host_update_all, bandwidth, "host_update_all", "Memory read and write, all threads"},
+      {host_latency, latency, "host_latency", "Memory latency"},
       {cpu_f32_one, arithmetic, "cpu_f32_one", "f32 peak, one thread"},
       {cpu_f32_all, arithmetic, "cpu_f32_all", "f32 peak, all threads"},
       {cpu_f64_one, arithmetic, "cpu_f64_one", "f64 peak, one thread"},
       {cpu_f64_all, arithmetic, "cpu_f64_all", "f64 peak, all threads"},
+      {cpu_i32_one, integer, "cpu_i32_one", "i32 peak, one thread"},
+      {cpu_i32_all, integer, "cpu_i32_all", "i32 peak, all threads"},
+      {cpu_i64_one, integer, "cpu_i64_one", "i64 peak, one thread"},
+      {cpu_i64_all, integer, "cpu_i64_all", "i64 peak, all threads"},
       {launch, latency, "launch", "Launch and wait"},
       {queued_kernel, latency, "queued_kernel", "Empty kernel, already queued"},
       {upload_latency_pinned, latency, "upload_latency_pinned", "Upload latency, pinned"},
@@ -79,9 +92,12 @@ inline constexpr auto all_ceilings = [] {
       {pinning, bandwidth, "pinning", "Allocating pinned memory"},
       {gpu_read, bandwidth, "gpu_read", "Memory read"},
       {gpu_copy, bandwidth, "gpu_copy", "Memory copy, read plus write"},
+      {gpu_latency, latency, "gpu_latency", "Memory latency"},
       {gpu_f32, arithmetic, "gpu_f32", "f32 peak"},
       {gpu_f64, arithmetic, "gpu_f64", "f64 peak"},
       {gpu_f64_tensor, arithmetic, "gpu_f64_tensor", "f64 peak, tensor cores"},
+      {gpu_i32, integer, "gpu_i32", "i32 peak"},
+      {gpu_i64, integer, "gpu_i64", "i64 peak"},
   }};
 }();
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "gpubench/library.hpp"
+
 namespace gpubench {
 
 struct GpuInfo {
@@ -36,6 +38,7 @@ struct Machine {
   HostCache cache{};
   bool is_optimised = true;
   std::map<std::string, std::string> libraries{};
+  std::map<std::string, LibraryReport> called_libraries{};  ///< by variants
   std::optional<GpuInfo> gpu{};
   std::string why_no_gpu{};
 };

@@ -28,6 +28,11 @@ void Recorder::add(Ceiling ceiling, double value) {
   results_.ceilings[ceiling] = value;
 }
 
+void Recorder::add(const Library& library, LibraryReport report) {
+  const std::scoped_lock lock(mutex_);
+  results_.machine.called_libraries[std::string(library.name)] = std::move(report);
+}
+
 void Recorder::add(Unmeasured unmeasured) {
   const std::scoped_lock lock(mutex_);
   if (unmeasured.outcome == Outcome::failed) {

@@ -19,6 +19,7 @@ class Recorder {
   void add(std::size_t place, Aggregate aggregate);
   void add(FirstCall first_call);
   void add(Ceiling ceiling, double value);
+  void add(const Library& library, LibraryReport report);
 
   /// A failure also withdraws the rows that the point already has.
   void add(Unmeasured unmeasured);

@@ -28,6 +28,12 @@ struct Launches {
   double longest = 0;
 };
 
+/// What a library spent on a plan before the calls.
+struct Planning {
+  double seconds = 0;
+  bool was_cut_short = false;
+};
+
 /// Something else that was going on while a row was sampled.
 enum class Disturbance : std::uint8_t { cpu_loaded, gpu_busy, gpu_power_capped, gpu_too_hot };
 
@@ -39,6 +45,7 @@ struct Measurement {
   std::optional<bool> stream_held{};  ///< for the event timers
   std::optional<Launches> launches{};
   std::set<Disturbance> disturbances{};
+  std::optional<Planning> planning{};
 };
 
 /// One of Google Benchmark's statistics over a row's repetitions.
@@ -54,12 +61,16 @@ struct Demand {
   double input_bytes = 0;
   double output_bytes = 0;
   double footprint_bytes = 0;
+  double least_share_of_peak = 0;
+  std::size_t launches = 1;
 };
 
 struct Row {
   RowId id{};
   Demand demand{};
   std::string check{};  ///< how the point was verified
+  Shape shape{};
+  std::string library{};  ///< a key of Machine::called_libraries, or empty
   std::vector<Measurement> repetitions{};
   std::vector<Aggregate> aggregates{};
 };

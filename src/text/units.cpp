@@ -1,6 +1,7 @@
 #include "src/text/units.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <bit>
@@ -36,6 +37,11 @@ std::string format_flops(double flops) {
   return with_unit(flops / 1e6, units);
 }
 
+std::string format_operations(double operations) {
+  constexpr std::array<std::string_view, 4> units{"Mop", "Gop", "Top", "Pop"};
+  return with_unit(operations / 1e6, units);
+}
+
 std::string format_size(std::size_t size) {
   std::size_t digits = size;
   int zeros = 0;
@@ -53,7 +59,12 @@ std::string format_rough_size(double size) {
   return fmt::format("{:.1f}e{:.0f}", rounded / std::pow(10, exponent), exponent);
 }
 
+std::string format_shape(std::span<const std::size_t> shape) {
+  return fmt::format("{}", fmt::join(shape, "x"));
+}
+
 std::string format_ratio(double ratio) {
+  if (ratio < 0.0995) return fmt::format("{:.2g}x", ratio);
   const int decimals = static_cast<int>(ratio < 9.95) + static_cast<int>(ratio < 1.095);
   return fmt::format("{:.{}f}x", ratio, decimals);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 namespace gpubench {
@@ -15,11 +16,17 @@ std::string format_bytes(double bytes);
 /// "32.7 TFLOP".
 std::string format_flops(double flops);
 
+/// The same for integers: "16.5 Top".
+std::string format_operations(double operations);
+
 /// Exact, and as --sizes takes it: "100", "1e6", "2^20", "705830".
 std::string format_size(std::size_t size);
 
 /// Two significant digits, for an estimate: "730", "4.2e5".
 std::string format_rough_size(double size);
+
+/// "32x32".
+std::string format_shape(std::span<const std::size_t> shape);
 
 /// "2.5x", "130x".
 std::string format_ratio(double ratio);

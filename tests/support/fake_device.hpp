@@ -18,6 +18,7 @@ class FakeDevice final : public Device {
   static constexpr double pinned_rate = 50e9;
   static constexpr double pageable_rate = 10e9;
   static constexpr double memory_rate = 2e12;
+  static constexpr double memory_latency = 4e-7;
   static constexpr double f32_rate = 64e12;
   static constexpr double f64_rate = 1e12;
 
@@ -52,6 +53,9 @@ class FakeDevice final : public Device {
   void read(std::span<const std::byte> bytes) override;
   void launch_empty_kernel() override { launch(empty_kernel, nullptr); }
   void evict_cache() override;
+  void chase(std::span<const std::byte> /*bytes*/, std::size_t steps) override {
+    launch(static_cast<double>(steps) * memory_latency, nullptr);
+  }
   double saturate(Arithmetic arithmetic) override;
   void order(Lane earlier, Lane later) override;
   void synchronize() override;

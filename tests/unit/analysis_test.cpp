@@ -24,17 +24,17 @@ TEST(Crossover, InterpolatesOnLogAxes) {
   EXPECT_EQ(crossing.low, 100);
   EXPECT_EQ(crossing.high, 1000);
   EXPECT_EQ(
-      sentence_for(found),
+      sentence_for(found, {}),
       "With pinned copies, the GPU beats the CPU from about 320 elements: 4.0x faster at 1e4.");
 }
 
 TEST(Crossover, NamesHowTheDataMove) {
   Crossover found = against_flat({{10, 2}});
   found.challenger = "gpu-mapped";
-  EXPECT_EQ(sentence_for(found),
+  EXPECT_EQ(sentence_for(found, {}),
             "With mapped memory, the GPU loses to the CPU: 2.0x slower at 10.");
   found.challenger = "gpu-overlap";
-  EXPECT_EQ(sentence_for(found),
+  EXPECT_EQ(sentence_for(found, {}),
             "With overlapped copies, the GPU loses to the CPU: 2.0x slower at 10.");
 }
 
@@ -50,7 +50,7 @@ TEST(Crossover, OtherVerdicts) {
   EXPECT_EQ(against_flat({{10, 2}, {100, 1}}).verdict, Verdict::never);
   const Crossover fading = against_flat({{10, 2}, {100, 0.5}, {1000, 3}});
   EXPECT_EQ(fading.verdict, Verdict::unclear);
-  EXPECT_THAT(sentence_for(fading), HasSubstr("2.0x faster at 100, but 3.0x slower at 1e3"));
+  EXPECT_THAT(sentence_for(fading, {}), HasSubstr("2.0x faster at 100, but 3.0x slower at 1e3"));
 }
 
 TEST(Crossover, ComparesOnlySizesThatBothHave) {

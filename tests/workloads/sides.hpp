@@ -37,7 +37,11 @@ class OnEachSide : public ::testing::TestWithParam<std::string> {
               if (on_output) on_output(point, inputs, arrays);
             });
     EXPECT_THAT(gaps_in(results, Outcome::failed), IsEmpty());
-    EXPECT_THAT(gaps_in(results, Outcome::skipped), ::testing::Each(HasSubstr("cannot be split")));
+    EXPECT_THAT(gaps_in(results, Outcome::skipped),
+                ::testing::Each(::testing::ContainsRegex("cannot be split|; install ")));
+    if (points == 0 && !gaps_in(results, Outcome::skipped).empty()) {
+      GTEST_SKIP() << gaps_in(results, Outcome::skipped).back();
+    }
     EXPECT_GT(points, 0);
   }
 };

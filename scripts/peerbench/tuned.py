@@ -1,28 +1,14 @@
-"""What is compared. Each contest runs gpubench, then the peers on the inputs that it saved."""
+"""fill, histc and conv. Each contest runs gpubench, then the peers on the inputs that it saved."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
 from peerbench.libraries import Libraries, optional, wall_time
+from peerbench.pairs import Contest, Pair, short
 from peerbench.program import Figures, Program
 
 SWEEP = [10**power for power in range(1, 9)]
-
-
-@dataclass(frozen=True)
-class Pair:
-    """Two times for the same work, in seconds. None if that side cannot run here."""
-
-    case: str
-    ours: float | None
-    rival: str
-    theirs: float | None
-    target: float | None = None  # the least acceptable theirs / ours
-
-
-Contest = Callable[[Program, Libraries, bool], Iterator[Pair]]
 
 
 def fill(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
@@ -169,10 +155,6 @@ def conv_square(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[
 def slower(run: Figures, amounts: dict[str, float]) -> float | None:
     times = [run.seconds_at(ceiling, amount) for ceiling, amount in amounts.items()]
     return None if None in times else max(time or 0 for time in times)
-
-
-def short(size: int) -> str:
-    return f"1e{len(str(size)) - 1}"
 
 
 CONTESTS: list[Contest] = [fill, histc, histc_in_range, conv_long, conv_short, conv_square]

@@ -1,0 +1,44 @@
+// Generated data and parameters that several workloads have in common.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <string>
+
+#include "gpubench/gpubench.hpp"
+
+namespace gpubench {
+
+inline double within_one(Random random) { return random.between(-1, 1); }
+
+/// Of the square matrix with about `size` elements.
+inline std::size_t order_for(std::size_t size) {
+  return static_cast<std::size_t>(std::llround(std::sqrt(static_cast<double>(size))));
+}
+
+inline Param taps_param() {
+  return {.name = "taps",
+          .help = "length of the second input",
+          .default_value = 256,
+          .describes_input = 1,
+          .is_input_length = true};
+}
+
+inline Param image_dist_param() {
+  return {.name = "dist",
+          .help = "spread of the generated whole numbers 0 to 255",
+          .default_value = "uniform",
+          .choices = {"uniform", "normal", "constant"},
+          .describes_input = 0};
+}
+
+inline auto pixels_for(const Problem& problem) {
+  const auto& dist = problem.param<std::string>("dist");
+  return [uniform = dist == "uniform", normal = dist == "normal"](Random random) -> int {
+    if (uniform) return static_cast<int>(random.below(256));
+    return normal ? static_cast<int>(std::clamp(128 + (32 * random.normal()), 0.0, 255.0)) : 128;
+  };
+}
+
+}  // namespace gpubench

@@ -1,0 +1,56 @@
+#include <cstdint>
+
+#include "benchmarks/inputs.hpp"
+#include "libraries/blas.hpp"
+#include "libraries/cusolver.hpp"
+#include "libraries/lapack.hpp"
+#include "reference/products.hpp"
+
+namespace gpubench {
+namespace {
+
+template <class T>
+void declare(Problem& problem) {
+  const std::size_t order = order_for(problem.size());
+  const auto a = problem.in_out<T>("a", order * order, within_one);
+  const auto pivots = problem.output<std::int32_t>("pivots", order);
+  problem.shape({order, order}, a);
+  problem.consumes_input();
+  const auto n = static_cast<double>(order);
+  problem.cost(
+      {.bytes = 2 * n * n * sizeof(T), .flops = 2 * n * n * n / 3, .is_matrix_work = true});
+
+  problem.validate([=](const Arrays& inputs) {
+    reference::require_no_overflow<T>(reference::largest_magnitude<T>(inputs[a], "a") * order);
+  });
+  problem.reference({.method = "L is within 1, and P A - L U, randomly weighted, within (order + "
+                               "1) epsilons of A's norm",
+                     .prepare = [=](const Arrays& inputs) -> Check {
+                       return [=, original = inputs[a]](const Arrays& results) {
+                         return reference::check_lu<T>(original, results[a], results[pivots]);
+                       };
+                     }});
+
+  for (const char* name : {"serial", "openmp"}) {
+    problem.cpu<libraries::lapack>(name, [=](auto& context) -> Call {
+      return [lapack = libraries::Lapack<T>(context.threads()), matrix = context[a],
+              rows = context[pivots]] { lapack.getrf(matrix, rows); };
+    });
+    problem.skip_because(libraries::beyond_32_bits(order * order, "LAPACK"));
+  }
+  problem.cuda<libraries::cusolver>("cuda", Waits::maybe, [=](auto& context) {
+    return libraries::prepare_cusolver_getrf(context[a], context[pivots], context);
+  });
+  problem.skip_because(libraries::beyond_32_bits(order * order, "cuSOLVER"));
+}
+
+const Registration registration({
+    .name = "lu",
+    .summary = "LU factors with partial pivoting, as LAPACK's getrf",
+    .size_means = "elements in the square matrix",
+    .default_sizes = "1e1..1e7",
+    .types = {for_type<double>(declare<double>), for_type<float>(declare<float>)},
+});
+
+}  // namespace
+}  // namespace gpubench

@@ -1,0 +1,183 @@
+// Philox needs no state but a counter, so each vector lane takes one. A block of variates is made
+// in the first-level cache, a stage at a time: words, uniforms, normals.
+#include "cpu/random.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numbers>
+
+#include "cpu/vectors.hpp"
+#include "gpubench/share.hpp"
+#include "libraries/libmvec.hpp"
+
+namespace gpubench::cpu {
+namespace {
+
+using Word = std::uint64_t;
+
+constexpr std::size_t block_counters = 64;
+constexpr Word low_half = 0xffffffff;
+
+template <class T>
+constexpr std::size_t block_size = block_counters * 16 / sizeof(T);
+
+template <class T>
+using Block = std::array<T, block_size<T>>;
+
+/// Each counter's four 32-bit words, two by two.
+struct Pairs {
+  alignas(64) std::array<Word, block_counters> first;
+  alignas(64) std::array<Word, block_counters> second;
+};
+
+/// A word lies in the low half of a lane. The multiplier ignores what collects in the high half.
+template <std::size_t Bytes>
+GPUBENCH_INLINE inline void philox(Word counter, Word key, Pairs& pairs) {
+  using Vector = VectorOf<Word, Bytes>;
+  constexpr std::size_t lanes = Bytes / sizeof(Word);
+  // Enough to cover the latency of a round, and few enough for the registers.
+  constexpr std::size_t in_flight = Bytes == 64 ? 4 : 2;
+  Vector lane_numbers{};
+  for (std::size_t lane = 0; lane < lanes; ++lane) lane_numbers[lane] = lane;
+
+  for (std::size_t done = 0; done < block_counters; done += in_flight * lanes) {
+    Vector words[in_flight][4] = {};
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < in_flight; ++k) {
+      words[k][0] = lane_numbers + (counter + done + (k * lanes));
+      words[k][1] = words[k][0] >> 32;
+    }
+#pragma GCC unroll 10
+    for (Word round = 0; round < 10; ++round) {
+#pragma GCC unroll 4
+      for (auto& x : words) {
+        Vector left = x[0];
+        Vector right = x[2];
+        multiply_low_halves(left, 0xD2511F53);
+        multiply_low_halves(right, 0xCD9E8D57);
+        x[0] = (right >> 32) ^ x[1] ^ (key + (round * 0x9E3779B9));
+        x[2] = (left >> 32) ^ x[3] ^ ((key >> 32) + (round * 0xBB67AE85));
+        x[1] = right;
+        x[3] = left;
+      }
+    }
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < in_flight; ++k) {
+      const Vector first = (words[k][0] & low_half) | (words[k][1] << 32);
+      const Vector second = (words[k][2] & low_half) | (words[k][3] << 32);
+      store(&pairs.first[done + (k * lanes)], first, Stores::cached);
+      store(&pairs.second[done + (k * lanes)], second, Stores::cached);
+    }
+  }
+}
+
+GPUBENCH_INLINE inline void to_uniform(const Pairs& pairs, Block<float>& out) {
+  alignas(64) std::array<Word, 2 * block_counters> in_order;
+#pragma omp simd
+  for (std::size_t k = 0; k < block_counters; ++k) {
+    in_order[2 * k] = pairs.first[k];
+    in_order[(2 * k) + 1] = pairs.second[k];
+  }
+  alignas(64) Block<std::uint32_t> words;
+  load(words, in_order.data());
+#pragma omp simd
+  for (std::size_t k = 0; k < out.size(); ++k)
+    out[k] = (static_cast<float>(words[k]) * 0x1p-32F) + 0x1p-33F;
+}
+
+/// 53 bits of a pair. They are converted in two parts, as only AVX-512 converts 64-bit integers.
+GPUBENCH_INLINE inline double to_uniform(Word pair) {
+  constexpr Word two_to_52 = Word{0x433} << 52;
+  const Word bits = (pair & low_half) ^ (pair >> 32 << 21);
+  const double high = std::bit_cast<double>(two_to_52 | (bits >> 32)) - 0x1p52;
+  const double low = std::bit_cast<double>(two_to_52 | (bits & low_half)) - 0x1p52;
+  return (((high * 0x1p32) + low) * 0x1p-53) + 0x1p-54;
+}
+
+GPUBENCH_INLINE inline void to_uniform(const Pairs& pairs, Block<double>& out) {
+#pragma omp simd
+  for (std::size_t k = 0; k < block_counters; ++k) {
+    out[2 * k] = to_uniform(pairs.first[k]);
+    out[(2 * k) + 1] = to_uniform(pairs.second[k]);
+  }
+}
+
+template <std::size_t Bytes, class T>
+GPUBENCH_INLINE inline void to_normal(Block<T>& values) {
+  constexpr std::size_t pairs = block_size<T> / 2;
+  alignas(64) std::array<T, pairs> firsts;
+  alignas(64) std::array<T, pairs> seconds;
+#pragma omp simd
+  for (std::size_t k = 0; k < pairs; ++k) {
+    firsts[k] = values[2 * k];
+    seconds[k] = values[(2 * k) + 1] * (2 * std::numbers::pi_v<T>);
+  }
+  for (std::size_t k = 0; k < pairs; k += Bytes / sizeof(T)) {
+    VectorOf<T, Bytes> radius;
+    VectorOf<T, Bytes> sine;
+    load(radius, &firsts[k]);
+    load(sine, &seconds[k]);
+    auto cosine = sine;
+    libraries::vector_log(radius);
+    radius *= -2;
+    vector_sqrt(radius);
+    libraries::vector_sin(sine);
+    libraries::vector_cos(cosine);
+    sine *= radius;
+    cosine *= radius;
+    store(&firsts[k], sine, Stores::cached);
+    store(&seconds[k], cosine, Stores::cached);
+  }
+#pragma omp simd
+  for (std::size_t k = 0; k < pairs; ++k) {
+    values[2 * k] = firsts[k];
+    values[(2 * k) + 1] = seconds[k];
+  }
+}
+
+/// Fills `part` of `all`.
+template <class T>
+void generate(Distribution distribution, Word seed, std::span<T> all, std::span<T> part) {
+  const Stores stores = stores_for(all.size_bytes());
+  const std::size_t offset = part.data() - all.data();
+  with_simd([=](auto bytes) GPUBENCH_INLINE {
+    for (std::size_t done = 0; done < part.size(); done += block_size<T>) {
+      Pairs pairs;
+      alignas(64) Block<T> block;
+      philox<bytes()>((offset + done) * sizeof(T) / 16, seed, pairs);
+      to_uniform(pairs, block);
+      if (distribution == Distribution::normal) to_normal<bytes(), T>(block);
+      if (part.size() - done < block.size()) {
+        std::copy_n(block.begin(), part.size() - done, &part[done]);
+        break;
+      }
+      for (std::size_t k = 0; k < block.size(); k += bytes() / sizeof(T)) {
+        VectorOf<T, bytes()> values;
+        load(values, &block[k]);
+        store(&part[done + k], values, stores);
+      }
+    }
+  });
+  finish(stores);
+}
+
+}  // namespace
+
+template <class T>
+void random_serial(Distribution distribution, std::uint64_t seed, std::span<T> out) {
+  generate(distribution, seed, out, out);
+}
+
+template <class T>
+void random_openmp(Distribution distribution, std::uint64_t seed, std::span<T> out, int threads) {
+#pragma omp parallel num_threads(threads)
+  generate(distribution, seed, out, my_share(out));
+}
+
+template void random_serial(Distribution, std::uint64_t, std::span<float>);
+template void random_serial(Distribution, std::uint64_t, std::span<double>);
+template void random_openmp(Distribution, std::uint64_t, std::span<float>, int);
+template void random_openmp(Distribution, std::uint64_t, std::span<double>, int);
+
+}  // namespace gpubench::cpu

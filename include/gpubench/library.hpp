@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpubench {
+
+/// What a library says of itself, for the record.
+struct LibraryReport {
+  std::string version{};  ///< with its name: "OpenBLAS 0.3.21"
+  std::string threading{};
+  std::string kernel{};
+  std::string doubt{};  ///< why it may run far under its best, and the fix
+
+  /// Its threads are not OpenMP's, so the harness keeps each pool from spinning beside the other.
+  bool has_own_threads = false;
+};
+
+/// Someone else's code that a variant calls. Without it, the variant is skipped.
+struct Library {
+  std::string_view name{};     ///< in JSON
+  std::string_view install{};  ///< completes "install ..."
+  bool is_built = false;       ///< whether the build found it
+
+  /// Loads it, the first time. Throws Unavailable. Null unless it is built.
+  LibraryReport (*load)() = nullptr;
+};
+
+}  // namespace gpubench

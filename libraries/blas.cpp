@@ -1,0 +1,64 @@
+#include "libraries/blas.hpp"
+
+#include <tuple>
+#include <type_traits>
+
+namespace gpubench::libraries {
+namespace {
+
+constexpr int row_major = 101;
+constexpr int no_transpose = 111;
+
+}  // namespace
+
+const BlasVendor& blas_vendor() {
+  static const BlasVendor vendor(found::blas);
+  return vendor;
+}
+
+LibraryReport load_blas() {
+  std::ignore = blas_vendor().library().get<void>("cblas_dgemm");  // some have only Fortran's names
+  return blas_vendor().report();
+}
+
+template <class T>
+Blas<T>::Blas(int threads) {
+  const auto bind = []<class Function>(Function*& function, const char* name) {
+    const std::string prefix = std::is_same_v<T, float> ? "cblas_s" : "cblas_d";
+    function = blas_vendor().library().get<Function>(prefix + name);
+  };
+  bind(axpy_, "axpy");
+  bind(dot_, "dot");
+  bind(gemv_, "gemv");
+  bind(gemm_, "gemm");
+  blas_vendor().use_threads(threads);
+}
+
+template <class T>
+void Blas<T>::axpy(T a, std::span<const T> x, std::span<T> y) const {
+  axpy_(x.size(), a, x.data(), 1, y.data(), 1);
+}
+
+template <class T>
+T Blas<T>::dot(std::span<const T> x, std::span<const T> y) const {
+  return dot_(x.size(), x.data(), 1, y.data(), 1);
+}
+
+template <class T>
+void Blas<T>::gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const {
+  const auto n = static_cast<int>(x.size());
+  gemv_(row_major, no_transpose, n, n, 1, a.data(), n, x.data(), 1, 0, y.data(), 1);
+}
+
+template <class T>
+void Blas<T>::gemm(std::size_t order, std::span<const T> a, std::span<const T> b,
+                   std::span<T> c) const {
+  const auto n = static_cast<int>(order);
+  gemm_(row_major, no_transpose, no_transpose, n, n, n, 1, a.data(), n, b.data(), n, 0, c.data(),
+        n);
+}
+
+template class Blas<float>;
+template class Blas<double>;
+
+}  // namespace gpubench::libraries

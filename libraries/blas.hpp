@@ -1,0 +1,53 @@
+// CBLAS, for f32 and f64. Matrices are square and in C order.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <string>
+
+#include "gpubench/library.hpp"
+#include "libraries/blas_vendor.hpp"
+#include "libraries/found.hpp"
+
+namespace gpubench::libraries {
+
+const BlasVendor& blas_vendor();
+LibraryReport load_blas();
+
+inline constexpr Library blas{.name = "blas",
+                              .install = "libopenblas-dev",
+                              .is_built = !found::blas.empty(),
+                              .load = found::blas.empty() ? nullptr : load_blas};
+
+/// Why an interface of 32-bit integers cannot take this many elements; empty if it can.
+inline std::string beyond_32_bits(std::size_t count, const std::string& library) {
+  if (count <= std::numeric_limits<int>::max()) return "";
+  return library + "'s 32-bit interface takes at most 2^31 - 1 elements; choose smaller --sizes";
+}
+
+/// The library has one thread count, which the newest of these has set.
+template <class T>
+class Blas {
+ public:
+  explicit Blas(int threads);
+
+  /// y += a * x
+  void axpy(T a, std::span<const T> x, std::span<T> y) const;
+  [[nodiscard]] T dot(std::span<const T> x, std::span<const T> y) const;
+
+  /// y = A x
+  void gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const;
+
+  /// C = A B
+  void gemm(std::size_t order, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
+
+ private:
+  // Declared here, since the header's name differs between vendors and the interface does not.
+  void (*axpy_)(int, T, const T*, int, T*, int);
+  T (*dot_)(int, const T*, int, const T*, int);
+  void (*gemv_)(int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
+  void (*gemm_)(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
+};
+
+}  // namespace gpubench::libraries

@@ -1,0 +1,151 @@
+#include "libraries/blas_vendor.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <sched.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <regex>
+#include <string>
+#include <vector>
+
+#include "gpubench/simd.hpp"
+
+// NOLINTBEGIN(concurrency-mt-unsafe): only the main thread touches the environment
+namespace gpubench::libraries {
+namespace {
+
+constexpr const char* coretype = "OPENBLAS_CORETYPE";
+
+/// OMP_PROC_BIND ties the main thread to one core, and threads that it starts would all stay
+/// there. While this lives, it may use all of OpenMP's places.
+class AllPlaces {
+ public:
+  AllPlaces() {
+    sched_getaffinity(0, sizeof(before_), &before_);
+    cpu_set_t all = before_;
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+      std::vector<int> cpus(omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, cpus.data());
+      for (const int cpu : cpus) CPU_SET(cpu, &all);
+    }
+    sched_setaffinity(0, sizeof(all), &all);
+  }
+  AllPlaces(const AllPlaces&) = delete;
+  AllPlaces& operator=(const AllPlaces&) = delete;
+  ~AllPlaces() { sched_setaffinity(0, sizeof(before_), &before_); }
+
+ private:
+  cpu_set_t before_{};
+};
+
+SharedLibrary open(std::string_view soname) {
+  const AllPlaces places;
+  return SharedLibrary(soname);
+}
+
+/// Whether OpenBLAS's kernels of this name leave the CPU's widest vectors unused. The old names are
+/// a closed set, so one that is not here is new.
+bool is_older_than_cpu(const std::string& core) {
+  constexpr std::array before_avx2{
+      "Unknown",   "Katmai",       "Coppermine",  "Northwood",  "Prescott",    "Banias",
+      "Atom",      "Core2",        "Penryn",      "Dunnington", "Nehalem",     "Athlon",
+      "Opteron",   "Opteron_SSE3", "Barcelona",   "Nano",       "Sandybridge", "Bobcat",
+      "Bulldozer", "Piledriver",   "Steamroller", "Generic"};
+  constexpr std::array before_avx512{"Haswell", "Zen", "Excavator"};
+  const auto is_core = [&](const char* name) { return strcasecmp(name, core.c_str()) == 0; };
+  if (std::ranges::any_of(before_avx2, is_core)) return supported_simd() >= Simd::avx2;
+  return std::ranges::any_of(before_avx512, is_core) && supported_simd() == Simd::avx512;
+}
+
+const char* best_core() { return supported_simd() == Simd::avx512 ? "SkylakeX" : "Haswell"; }
+
+std::string first_match(const std::string& text, const char* pattern) {
+  std::smatch found;
+  return std::regex_search(text, found, std::regex(pattern)) ? found.str() : "";
+}
+
+}  // namespace
+
+BlasVendor::BlasVendor(std::string_view soname) : library_(open(soname)) {
+  if (library_.find<void>("openblas_get_corename") != nullptr) {
+    adopt_openblas();
+  } else if (library_.find<void>("MKL_Set_Threading_Layer") != nullptr) {
+    adopt_mkl();
+  } else {
+    adopt_other();
+  }
+}
+
+void BlasVendor::adopt_openblas() {
+  const auto text = [&](const char* name) { return std::string(library_.get<char*()>(name)()); };
+  const std::string config = text("openblas_get_config");
+  const std::string first_core = text("openblas_get_corename");
+  const bool can_choose = config.find("DYNAMIC_ARCH") != std::string::npos;
+  const bool user_chose = std::getenv(coretype) != nullptr;
+  if (is_older_than_cpu(first_core) && can_choose && !user_chose) {
+    library_.unload();  // it reads the variable only as it loads
+    setenv(coretype, best_core(), 1);
+    library_ = open(library_.soname());
+    unsetenv(coretype);
+  }
+  const std::string core = text("openblas_get_corename");
+  const int threading = library_.get<int()>("openblas_get_parallel")();
+  report_ = {
+      .version = "OpenBLAS " + first_match(config, R"(\d+(\.\d+)+)"),
+      .threading = std::array{"no threads", "pthread", "OpenMP"}.at(threading),
+      .kernel = core == first_core ? core : fmt::format("{} in place of its {}", core, first_core),
+      .has_own_threads = threading == 1};
+  if (is_older_than_cpu(core)) {
+    report_.doubt = fmt::format(
+        "OpenBLAS runs its {} kernels, which are older than this CPU and flatter the GPU; {}", core,
+        user_chose && can_choose ? fmt::format("unset {}, or set it to {}", coretype, best_core())
+                                 : "install a newer OpenBLAS, built with DYNAMIC_ARCH");
+  } else if (threading == 0) {
+    report_.doubt =
+        "this OpenBLAS has no threads, so openmp uses one core; install libopenblas-pthread-dev";
+  }
+  set_threads_ = library_.get<void(int)>("openblas_set_num_threads");
+}
+
+void BlasVendor::adopt_mkl() {
+  constexpr int gnu_threading = 3;  // Intel's own runtime would clash with the program's
+  constexpr std::array layers{"Intel OpenMP", "no threads", "PGI OpenMP", "OpenMP", "TBB"};
+  const int layer = library_.get<int(int)>("MKL_Set_Threading_Layer")(gnu_threading);
+  std::array<char, 256> version{};
+  library_.get<void(char*, int)>("MKL_Get_Version_String")(version.data(), version.size() - 1);
+  struct {
+    std::array<int, 3> numbers;
+    const char* status;
+    const char* build;
+    const char* processor;
+    const char* platform;
+  } details{};
+  library_.get<void(void*)>("MKL_Get_Version")(&details);
+  report_ = {.version = "MKL " + first_match(version.data(), R"(\d+(\.\d+)+)"),
+             .threading = layer >= 0 && layer < std::ssize(layers) ? layers.at(layer) : "unknown",
+             .kernel = details.processor == nullptr ? "unknown" : details.processor,
+             .has_own_threads = layer != gnu_threading};
+  set_threads_ = library_.get<void(int)>("MKL_Set_Num_Threads");
+}
+
+void BlasVendor::adopt_other() {
+  report_ = {.version = library_.soname(), .threading = "unknown threads", .has_own_threads = true};
+  set_threads_ = library_.find<void(int)>("flexiblas_set_num_threads");
+  if (set_threads_ != nullptr) return;
+  report_.doubt = fmt::format(
+      "{} has no known way to set its threads, and may be the untuned reference code; install "
+      "libopenblas-dev, and build again",
+      library_.soname());
+}
+
+void BlasVendor::use_threads(int threads) const {
+  const AllPlaces places;
+  if (set_threads_ != nullptr) set_threads_(threads);
+}
+
+}  // namespace gpubench::libraries
+// NOLINTEND(concurrency-mt-unsafe)

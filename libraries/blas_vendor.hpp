@@ -1,0 +1,32 @@
+// What differs between BLAS libraries: their threads, their kernels, and how they go wrong.
+#pragma once
+
+#include <string_view>
+
+#include "gpubench/library.hpp"
+#include "libraries/shared_library.hpp"
+
+namespace gpubench::libraries {
+
+class BlasVendor {
+ public:
+  /// Loads it. An OpenBLAS that chose kernels older than the CPU is loaded again with the right
+  /// ones, unless the user set OPENBLAS_CORETYPE. Throws Unavailable.
+  explicit BlasVendor(std::string_view soname);
+
+  [[nodiscard]] const SharedLibrary& library() const { return library_; }
+  [[nodiscard]] const LibraryReport& report() const { return report_; }
+
+  void use_threads(int threads) const;
+
+ private:
+  void adopt_openblas();
+  void adopt_mkl();
+  void adopt_other();
+
+  SharedLibrary library_;
+  LibraryReport report_;
+  void (*set_threads_)(int) = nullptr;
+};
+
+}  // namespace gpubench::libraries

@@ -1,0 +1,86 @@
+#include "libraries/cublas.hpp"
+
+#include <cublas_v2.h>
+
+#include "libraries/nvidia.hpp"
+#include "libraries/shared_library.hpp"
+
+namespace gpubench::libraries {
+namespace {
+
+const SharedLibrary& library() {
+  static const SharedLibrary loaded(found::cublas);
+  return loaded;
+}
+
+void keep_scalars(cublasHandle_t handle, cublasPointerMode_t where) {
+  static const auto set_mode = GPUBENCH_SYMBOL(library(), cublasSetPointerMode_v2);
+  require_success(set_mode(handle, where), "cublasSetPointerMode");
+}
+
+}  // namespace
+
+LibraryReport load_cublas() {
+  return {.version = nvidia_version("cuBLAS", GPUBENCH_SYMBOL(library(), cublasGetProperty)),
+          .kernel = "no TF32"};
+}
+
+template <class T>
+Cublas<T>::Cublas(Stream stream) {
+  cublasHandle_t handle = nullptr;
+  require_success(GPUBENCH_SYMBOL(library(), cublasCreate_v2)(&handle), "cublasCreate");
+  handle_ = {handle, GPUBENCH_SYMBOL(library(), cublasDestroy_v2)};
+  require_success(GPUBENCH_SYMBOL(library(), cublasSetStream_v2)(handle, stream),
+                  "cublasSetStream");
+  require_success(GPUBENCH_SYMBOL(library(), cublasSetMathMode)(handle, CUBLAS_DEFAULT_MATH),
+                  "cublasSetMathMode");
+}
+
+template <class T>
+void Cublas<T>::axpy(T a, std::span<const T> x, std::span<T> y) const {
+  static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSaxpy_v2_64),
+                                            GPUBENCH_SYMBOL(library(), cublasDaxpy_v2_64));
+  require_success(call(handle_.get(), std::ssize(x), &a, x.data(), 1, y.data(), 1), "cublas axpy");
+}
+
+template <class T>
+void Cublas<T>::dot(std::span<const T> x, std::span<const T> y, T* result) const {
+  static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSdot_v2_64),
+                                            GPUBENCH_SYMBOL(library(), cublasDdot_v2_64));
+  keep_scalars(handle_.get(), CUBLAS_POINTER_MODE_DEVICE);  // or the call would wait for its result
+  require_success(call(handle_.get(), std::ssize(x), x.data(), 1, y.data(), 1, result),
+                  "cublas dot");
+  keep_scalars(handle_.get(), CUBLAS_POINTER_MODE_HOST);
+}
+
+// cuBLAS reads matrices column by column, and so sees the transposes of ours.
+
+template <class T>
+void Cublas<T>::gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const {
+  static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSgemv_v2),
+                                            GPUBENCH_SYMBOL(library(), cublasDgemv_v2));
+  const auto n = static_cast<int>(x.size());
+  const T one = 1;
+  const T zero = 0;
+  require_success(
+      call(handle_.get(), CUBLAS_OP_T, n, n, &one, a.data(), n, x.data(), 1, &zero, y.data(), 1),
+      "cublas gemv");
+}
+
+template <class T>
+void Cublas<T>::gemm(std::size_t order, std::span<const T> a, std::span<const T> b,
+                     std::span<T> c) const {
+  static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSgemm_v2),
+                                            GPUBENCH_SYMBOL(library(), cublasDgemm_v2));
+  const auto n = static_cast<int>(order);
+  const T one = 1;
+  const T zero = 0;
+  require_success(call(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data(), n,
+                       a.data(), n, &zero, c.data(), n),
+                  "cublas gemm");
+}
+
+template class Cublas<float>;
+template class Cublas<double>;
+
+}  // namespace gpubench::libraries

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "gpubench/library.hpp"
+#include "gpubench/stream.hpp"
+#include "libraries/found.hpp"
+
+struct cublasContext;  // NOLINT(readability-identifier-naming): NVIDIA's name
+
+namespace gpubench::libraries {
+
+LibraryReport load_cublas();
+
+inline constexpr Library cublas{.name = "cublas",
+                                .install = "the CUDA Toolkit's cuBLAS (libcublas-dev)",
+                                .is_built = !found::cublas.empty(),
+                                .load = found::cublas.empty() ? nullptr : load_cublas};
+
+/// Queues the operations of Blas on device arrays. f32 is computed in f32, never in TF32.
+template <class T>
+class Cublas {
+ public:
+  explicit Cublas(Stream stream);
+
+  void axpy(T a, std::span<const T> x, std::span<T> y) const;
+  void dot(std::span<const T> x, std::span<const T> y, T* result) const;
+  void gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const;
+  void gemm(std::size_t order, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
+
+ private:
+  std::shared_ptr<cublasContext> handle_;
+};
+
+}  // namespace gpubench::libraries

@@ -1,0 +1,55 @@
+#include "libraries/cusolver.hpp"
+
+#include <cusolverDn.h>
+
+#include <memory>
+
+#include "libraries/nvidia.hpp"
+#include "libraries/shared_library.hpp"
+
+namespace gpubench::libraries {
+namespace {
+
+const SharedLibrary& library() {
+  static const SharedLibrary loaded(found::cusolver);
+  return loaded;
+}
+
+std::shared_ptr<cusolverDnContext> create_handle(Stream stream) {
+  cusolverDnHandle_t handle = nullptr;
+  require_success(GPUBENCH_SYMBOL(library(), cusolverDnCreate)(&handle), "cusolverDnCreate");
+  std::shared_ptr<cusolverDnContext> owner(handle, GPUBENCH_SYMBOL(library(), cusolverDnDestroy));
+  require_success(GPUBENCH_SYMBOL(library(), cusolverDnSetStream)(handle, stream),
+                  "cusolverDnSetStream");
+  return owner;
+}
+
+}  // namespace
+
+LibraryReport load_cusolver() {
+  return {.version = nvidia_version("cuSOLVER", GPUBENCH_SYMBOL(library(), cusolverGetProperty))};
+}
+
+template <class T>
+Call prepare_cusolver_getrf(std::span<T> a, std::span<std::int32_t> pivots, Context& context) {
+  const auto find_size = for_precision<T>(GPUBENCH_SYMBOL(library(), cusolverDnSgetrf_bufferSize),
+                                          GPUBENCH_SYMBOL(library(), cusolverDnDgetrf_bufferSize));
+  const auto getrf = for_precision<T>(GPUBENCH_SYMBOL(library(), cusolverDnSgetrf),
+                                      GPUBENCH_SYMBOL(library(), cusolverDnDgetrf));
+  const auto handle = create_handle(context.stream());
+  const auto n = static_cast<int>(pivots.size());
+  int work_size = 0;
+  require_success(find_size(handle.get(), n, n, a.data(), n, &work_size),
+                  "cusolver getrf_bufferSize");
+  T* const work = context.scratch<T>(work_size).data();
+  int* const singular_at = context.scratch<int>(1).data();
+  return [=] {
+    require_success(getrf(handle.get(), n, n, a.data(), n, work, pivots.data(), singular_at),
+                    "cusolver getrf");
+  };
+}
+
+template Call prepare_cusolver_getrf(std::span<float>, std::span<std::int32_t>, Context&);
+template Call prepare_cusolver_getrf(std::span<double>, std::span<std::int32_t>, Context&);
+
+}  // namespace gpubench::libraries

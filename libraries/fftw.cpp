@@ -1,0 +1,102 @@
+#include "libraries/fftw.hpp"
+
+#include <fftw3.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <type_traits>
+
+#include "gpubench/dtype.hpp"
+#include "gpubench/errors.hpp"
+#include "libraries/shared_library.hpp"
+
+namespace gpubench::libraries {
+namespace {
+
+/// One precision of FFTW. The two have the same functions under different prefixes.
+template <class T>
+class Precision {
+ public:
+  static const Precision& loaded() {
+    static const Precision precision;
+    return precision;
+  }
+
+  template <class Symbol>
+  [[nodiscard]] Symbol* get(const std::string& name) const {
+    return library_.get<Symbol>((is_f32 ? "fftwf_" : "fftw_") + name);
+  }
+
+ private:
+  static constexpr bool is_f32 = std::is_same_v<T, float>;
+
+  Precision() : library_(is_f32 ? found::fftwf : found::fftw) {
+    if (get<decltype(fftw_init_threads)>("init_threads")() == 0) {
+      throw Unavailable("FFTW could not start its threads");
+    }
+  }
+
+  SharedLibrary library_;
+};
+
+}  // namespace
+
+LibraryReport load_fftw() {
+  Precision<float>::loaded();
+  const std::string text =
+      Precision<double>::loaded().get<const char>("version");  // fftw-3.3.10-sse2-avx
+  const std::size_t version = text.find('-') + 1;
+  const std::size_t kernels = text.find('-', version);
+  const bool has_vectors = kernels != std::string::npos;
+  return {.version = "FFTW " + text.substr(version, kernels - version),
+          .threading = found::fftw.find("_omp") == std::string_view::npos ? "pthread" : "OpenMP",
+          .kernel = has_vectors ? text.substr(kernels + 1) : "scalar",
+          .doubt = has_vectors
+                       ? ""
+                       : "this FFTW has no vector kernels, which flatters the GPU; build it "
+                         "with --enable-avx2 or --enable-neon"};
+}
+
+FftwPlanner::FftwPlanner(const std::string& rigour, double seconds)
+    : flags_(rigour == "patient" ? FFTW_PATIENT : FFTW_MEASURE), seconds_(seconds) {
+  if (rigour == "estimate") flags_ = FFTW_ESTIMATE;
+  Precision<float>::loaded().get<decltype(fftw_forget_wisdom)>("forget_wisdom")();
+  Precision<double>::loaded().get<decltype(fftw_forget_wisdom)>("forget_wisdom")();
+}
+
+double FftwPlanner::seconds_left() const {
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+  return std::max(seconds_ - spent.count(), 0.0);
+}
+
+template <class In, class Out>
+FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
+                            const FftwPlanner& planner) {
+  const auto& api = Precision<typename PartsOf<In>::Real>::loaded();
+  api.template get<decltype(fftw_plan_with_nthreads)>("plan_with_nthreads")(threads);
+  api.template get<decltype(fftw_set_timelimit)>("set_timelimit")(planner.seconds_left());
+
+  const fftw_iodim64 axis{std::max(std::ssize(in), std::ssize(out)), 1, 1};
+  const auto make = [&]<class... Options>(const std::string& kind, Options... options) {
+    using Make = void*(int, const fftw_iodim64*, int, const fftw_iodim64*, In*, Out*, Options...);
+    void* const made = api.template get<Make>("plan_guru64_" + kind)(
+        1, &axis, 0, nullptr, in.data(), out.data(), options...);
+    if (made == nullptr) throw std::runtime_error("FFTW found no plan");
+    plan_ = {made, api.template get<void(void*)>("destroy_plan")};
+    execute_ = api.template get<void(void*, const In*, Out*)>("execute_" + kind);
+  };
+  if constexpr (std::is_same_v<In, Out>) {
+    make("dft", int{FFTW_FORWARD}, planner.flags());
+  } else {
+    make(PartsOf<Out>::is_complex ? "dft_r2c" : "dft_c2r", planner.flags());
+  }
+}
+
+template class FftwPlan<std::complex<float>, std::complex<float>>;
+template class FftwPlan<std::complex<double>, std::complex<double>>;
+template class FftwPlan<float, std::complex<float>>;
+template class FftwPlan<double, std::complex<double>>;
+template class FftwPlan<std::complex<float>, float>;
+template class FftwPlan<std::complex<double>, double>;
+
+}  // namespace gpubench::libraries

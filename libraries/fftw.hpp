@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <complex>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "gpubench/library.hpp"
+#include "gpubench/param.hpp"
+#include "libraries/found.hpp"
+
+namespace gpubench::libraries {
+
+LibraryReport load_fftw();
+
+inline constexpr Library fftw{.name = "fftw",
+                              .install = "libfftw3-dev",
+                              .is_built = !found::fftw.empty(),
+                              .load = found::fftw.empty() ? nullptr : load_fftw};
+
+inline Param fftw_planner_param() {
+  return {.name = "planner",
+          .help = "how hard FFTW looks for a fast plan",
+          .default_value = "measure",
+          .choices = {"estimate", "measure", "patient"}};
+}
+
+/// One search, for one plan or several. It starts with no wisdom, so that its time is a first
+/// one's.
+class FftwPlanner {
+ public:
+  /// `rigour` is a value of fftw_planner_param().
+  FftwPlanner(const std::string& rigour, double seconds);
+
+  [[nodiscard]] unsigned flags() const { return flags_; }
+  [[nodiscard]] double seconds_left() const;
+
+ private:
+  unsigned flags_;
+  double seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// An unscaled transform, out of place, in f32 or f64. It runs forward unless it goes from complex
+/// to real, which also overwrites its input. A real signal of n has a spectrum of n / 2 + 1.
+template <class In, class Out>
+class FftwPlan {
+ public:
+  /// Planning overwrites both arrays.
+  FftwPlan(std::span<In> in, std::span<Out> out, int threads, const FftwPlanner& planner);
+
+  /// On any arrays that begin on a cache line. Several threads may call it at once.
+  void operator()(const In* in, Out* out) const { execute_(plan_.get(), in, out); }
+
+ private:
+  std::shared_ptr<void> plan_;
+  void (*execute_)(void*, const In*, Out*);
+};
+
+}  // namespace gpubench::libraries

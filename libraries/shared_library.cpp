@@ -1,0 +1,26 @@
+#include "libraries/shared_library.hpp"
+
+#include <dlfcn.h>
+
+#include <utility>
+
+#include "gpubench/errors.hpp"
+
+namespace gpubench::libraries {
+
+SharedLibrary::SharedLibrary(std::string_view soname)
+    : soname_(soname), handle_(dlopen(soname_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+  if (handle_ == nullptr) throw Unavailable(dlerror());  // NOLINT(concurrency-mt-unsafe): in glibc
+}
+
+void SharedLibrary::unload() { dlclose(std::exchange(handle_, nullptr)); }
+
+void* SharedLibrary::address_of(const std::string& name) const {
+  return dlsym(handle_, name.c_str());
+}
+
+void SharedLibrary::refuse_missing(const std::string& name) const {
+  throw Unavailable(soname_ + " has no " + name);
+}
+
+}  // namespace gpubench::libraries

@@ -1,0 +1,44 @@
+// Libraries are loaded when first used, not linked. So the program starts without them, and a run
+// that has no use for one pays for neither its hundreds of megabytes nor its spinning threads.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpubench::libraries {
+
+/// Stays loaded until unload(), as threads and handles may outlive any owner.
+class SharedLibrary {
+ public:
+  /// Throws Unavailable.
+  explicit SharedLibrary(std::string_view soname);
+
+  void unload();
+
+  /// Null if neither it nor the libraries that it needs have this symbol.
+  template <class Symbol>
+  [[nodiscard]] Symbol* find(const std::string& name) const {
+    return reinterpret_cast<Symbol*>(address_of(name));
+  }
+
+  /// Throws Unavailable.
+  template <class Symbol>
+  [[nodiscard]] Symbol* get(const std::string& name) const {
+    if (address_of(name) == nullptr) refuse_missing(name);
+    return find<Symbol>(name);
+  }
+
+  [[nodiscard]] const std::string& soname() const { return soname_; }
+
+ private:
+  [[nodiscard]] void* address_of(const std::string& name) const;
+  [[noreturn]] void refuse_missing(const std::string& name) const;
+
+  std::string soname_;
+  void* handle_;
+};
+
+}  // namespace gpubench::libraries
+
+/// A function of `library`, with the type that its header declares.
+#define GPUBENCH_SYMBOL(library, function) (library).template get<decltype(function)>(#function)

@@ -1,0 +1,141 @@
+#include "reference/products.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "gpubench/random.hpp"
+#include "gpubench/share.hpp"
+
+namespace gpubench::reference {
+namespace {
+
+constexpr std::size_t parallel_order = 256;
+
+template <class T>
+using Vector = std::vector<Wide<T>>;
+
+template <class T>
+Vector<T> weights(std::size_t order) {
+  Vector<T> all(order);
+  for (std::size_t k = 0; k < order; ++k) {
+    const double drawn = Random(order, k).between(-0.5, 0.5);
+    all[k] = drawn + std::copysign(0.5, drawn);
+  }
+  return all;
+}
+
+template <class T>
+Vector<T> rows_times(std::span<const T> matrix, const Vector<T>& x) {
+  const std::size_t order = x.size();
+  Vector<T> product(order);
+#pragma omp parallel for if (order > parallel_order)
+  for (std::size_t row = 0; row < order; ++row) {
+    Wide<T> sum = 0;
+    for (std::size_t k = 0; k < order; ++k) sum += matrix[(row * order) + k] * x[k];
+    product[row] = sum;
+  }
+  return product;
+}
+
+/// x' M, for a matrix stored column by column. Of column j, only `rows_of(j)` count.
+template <class T, class RowsOf>
+Vector<T> times_columns(const Vector<T>& x, std::span<const T> matrix, const RowsOf& rows_of) {
+  const std::size_t order = x.size();
+  Vector<T> product(order);
+#pragma omp parallel for schedule(static, 8) if (order > parallel_order)
+  for (std::size_t column = 0; column < order; ++column) {
+    const Part rows = rows_of(column);
+    Wide<T> sum = 0;
+    for (std::size_t k = rows.begin; k < rows.end; ++k) sum += matrix[(column * order) + k] * x[k];
+    product[column] = sum;
+  }
+  return product;
+}
+
+template <class T>
+Mismatch check_pivoting(std::span<const T> factors, std::span<const std::int32_t> pivots) {
+  const std::size_t order = pivots.size();
+  for (std::size_t column = 0; column < order; ++column) {
+    if (std::cmp_less_equal(pivots[column], column) || std::cmp_greater(pivots[column], order)) {
+      return fmt::format("pivot {} is {}, expected {} to {}", column, pivots[column], column + 1,
+                         order);
+    }
+    for (std::size_t row = column + 1; row < order; ++row) {
+      const T multiplier = factors[(column * order) + row];
+      if (std::abs(multiplier) <= 1 + (4 * std::numeric_limits<T>::epsilon())) continue;
+      return fmt::format("L[{}][{}] is {}, and pivoting keeps it within 1", row, column,
+                         multiplier);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+template <class T>
+std::vector<Approximately> dots(Errors errors, std::span<const T> rows, std::span<const T> x) {
+  std::vector<Approximately> sums(rows.size() / x.size());
+#pragma omp parallel for if (sums.size() > parallel_order)
+  for (std::size_t row = 0; row < sums.size(); ++row) {
+    sums[row] = sum_of_products(errors, x, &rows[row * x.size()]);
+  }
+  if (errors == Errors::worst_case) cap_worst_case<T>(x.size(), sums);
+  return sums;
+}
+
+template <class T>
+ProductCheck<T>::ProductCheck(Errors errors, std::size_t order, std::span<const T> a,
+                              std::span<const T> b)
+    : expected_(order) {
+  const Vector<T> weighted = rows_times(a, rows_times(b, weights<T>(order)));
+  // The root of the sum of the squares of a row's tolerances, each by Cauchy-Schwarz.
+  const Wide<T> norm_of_b = std::sqrt(sum_of_squares(b));
+#pragma omp parallel for if (order > parallel_order)
+  for (std::size_t row = 0; row < order; ++row) {
+    const Wide<T> magnitude = std::sqrt(sum_of_squares(a.subspan(row * order, order))) * norm_of_b;
+    expected_[row] = {static_cast<double>(weighted[row]),
+                      sum_tolerance<T>(errors, order, magnitude)};
+  }
+}
+
+template <class T>
+Mismatch ProductCheck<T>::operator()(std::span<const T> c) const {
+  const Vector<T> weighted = rows_times(c, weights<T>(expected_.size()));
+  const std::vector<double> got(weighted.begin(), weighted.end());
+  const Mismatch found =
+      first_mismatch(std::span(got), [&](std::size_t row) { return expected_[row]; });
+  return found ? "in the weighted sums of the rows, " + *found : found;
+}
+
+template <class T>
+Mismatch check_lu(std::span<const T> a, std::span<const T> factors,
+                  std::span<const std::int32_t> pivots) {
+  if (Mismatch found = check_pivoting(factors, pivots)) return found;
+  const std::size_t order = pivots.size();
+  const Vector<T> w = weights<T>(order);
+  Vector<T> w_l = times_columns(w, factors, [=](std::size_t j) { return Part{j + 1, order}; });
+  for (std::size_t k = 0; k < order; ++k) w_l[k] += w[k];
+  const Vector<T> w_l_u = times_columns(w_l, factors, [](std::size_t j) { return Part{0, j + 1}; });
+
+  Vector<T> w_p = w;
+  for (std::size_t k = order; k-- > 0;) std::swap(w_p[k], w_p[pivots[k] - 1]);
+  const Vector<T> w_p_a = times_columns(w_p, a, [=](std::size_t) { return Part{0, order}; });
+
+  Wide<T> squares = 0;
+  for (std::size_t k = 0; k < order; ++k) squares += (w_p_a[k] - w_l_u[k]) * (w_p_a[k] - w_l_u[k]);
+  const auto residual = static_cast<double>(std::sqrt(squares));
+  const double allowed = sum_tolerance<T>(Errors::worst_case, order, std::sqrt(sum_of_squares(a)));
+  if (residual <= allowed) return std::nullopt;
+  return fmt::format("the residual of P A - L U is {:.3g}, and rounding explains {:.3g}", residual,
+                     allowed);
+}
+
+#define GPUBENCH_INSTANTIATE(T)                                                             \
+  template std::vector<Approximately> dots(Errors, std::span<const T>, std::span<const T>); \
+  template class ProductCheck<T>;                                                           \
+  template Mismatch check_lu(std::span<const T>, std::span<const T>, std::span<const std::int32_t>);
+GPUBENCH_INSTANTIATE(float)
+GPUBENCH_INSTANTIATE(double)
+
+}  // namespace gpubench::reference

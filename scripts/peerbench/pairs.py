@@ -1,0 +1,32 @@
+"""What a contest yields."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from peerbench.libraries import Libraries
+from peerbench.program import Program
+
+NEARLY_PEER = 1 / 1.05
+NEARLY_DIRECT = 1 / 1.1
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two times for the same work, in seconds. None if that side cannot run here."""
+
+    case: str
+    ours: float | None
+    rival: str
+    theirs: float | None
+    target: float | None = None  # the least acceptable theirs / ours
+
+
+Contest = Callable[[Program, Libraries, bool], Iterator[Pair]]
+
+
+def short(size: int) -> str:
+    """As --sizes takes it."""
+    digits = str(size)
+    if len(digits.rstrip("0")) == 1:
+        return f"{digits[0]}e{len(digits) - 1}"
+    return f"2^{size.bit_length() - 1}" if size.bit_count() == 1 else digits

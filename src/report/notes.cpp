@@ -1,0 +1,156 @@
+#include "src/report/notes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "src/analysis/limits.hpp"
+#include "src/analysis/statistics.hpp"
+#include "src/report/machine_text.hpp"
+#include "src/report/sentences.hpp"
+#include "src/text/strings.hpp"
+#include "src/text/units.hpp"
+
+namespace gpubench {
+namespace {
+
+std::string where(const PointId& point, const Series& series) {
+  return position_text(position_of(point, series), series);
+}
+
+/// Nothing if there are no parts.
+std::string listing(std::string_view subject, const std::vector<std::string>& parts,
+                    std::string_view between = ", ") {
+  return parts.empty() ? "" : note(fmt::format("{}: {}.", subject, fmt::join(parts, between)));
+}
+
+std::string libraries(const Series& series, const Machine& machine) {
+  std::vector<std::string> parts;
+  for (const Row* row : series.rows) {
+    if (row->library.empty()) continue;
+    const std::string part = library_text(machine.called_libraries.at(row->library));
+    if (std::ranges::count(parts, part) == 0) parts.push_back(part);
+  }
+  return listing("Libraries", parts, "; ");
+}
+
+std::string longest_planning(const Series& series) {
+  std::map<std::string, std::pair<double, std::string>> longest;
+  for (const Row* row : series.rows) {
+    if (const auto& planning = row->repetitions[0].planning) {
+      auto& known = longest[row->id.point.variant];
+      known = std::max(known, {planning->seconds, where(row->id.point, series)});
+    }
+  }
+  return listing("Longest planning, not counted", names_of(longest, [](const auto& one) {
+                   return fmt::format("{} {} at {}", one.first, format_time(one.second.first),
+                                      one.second.second);
+                 }));
+}
+
+std::string first_calls(const Series& series, const Results& results) {
+  std::vector<std::string> parts;
+  for (const FirstCall& first : results.first_calls) {
+    if (series.rows.empty() || first.point.series != series.rows[0]->id.point.series) continue;
+    parts.push_back(fmt::format("{} {} at {}", first.point.variant,
+                                format_time(first.prepare + first.call),
+                                format_size(first.point.size)));
+  }
+  return listing("Cold first calls, not counted", parts);
+}
+
+std::string longest_launch(const Series& series, const RunSettings& settings) {
+  const Row* found = nullptr;
+  Launches longest;
+  for (const Row* row : series.rows) {
+    for (const Measurement& one : row->repetitions) {
+      if (one.launches && one.launches->longest > longest.longest) {
+        longest = *one.launches;
+        found = row;
+      }
+    }
+  }
+  if (found == nullptr) return "";
+  const std::string part =
+      longest.count == 1 ? "the whole call" : fmt::format("one of {}", longest.count);
+  return note(fmt::format("Longest launch: {}, {} at {}; --max-launch-time is {}.",
+                          format_time(longest.longest), part, where(found->id.point, series),
+                          format_time(settings.max_launch_time)));
+}
+
+/// The first reason for each variant and outcome; the JSON has them all.
+std::string gaps(const Series& series) {
+  std::map<std::string, std::vector<const Unmeasured*>> groups;
+  for (const Unmeasured* gap : series.unmeasured) {
+    groups[fmt::format("{} {}{}", gap->outcome == Outcome::failed ? "FAILED" : "Skipped",
+                       gap->point.variant, gap->transfer ? " with " + name_of(*gap->transfer) : "")]
+        .push_back(gap);
+  }
+  std::string text;
+  for (const auto& [what, group] : groups) {
+    const std::size_t others = group.size() - 1;
+    text +=
+        note(fmt::format("{} at {}: {}.{}", what, where(group[0]->point, series), group[0]->reason,
+                         others == 0 ? ""
+                                     : fmt::format(" Also at {} more {}{}.", others,
+                                                   series.along.empty() ? "size" : "value",
+                                                   others == 1 ? "" : "s")));
+  }
+  return text;
+}
+
+std::string shares_at_largest(const Series& series, const Results& results) {
+  std::size_t largest = 0;
+  for (const Row* row : series.rows)
+    largest = std::max(largest, position_of(row->id.point, series));
+  std::vector<std::string> parts;
+  for (const Row* row : series.rows) {
+    const RowId& id = row->id;
+    const auto limit = binding_limit(id, row->demand, results.ceilings);
+    if (!limit || position_of(id.point, series) != largest ||
+        (id.timer != Timer::total && id.timer != Timer::compute))
+      continue;
+    std::string what = id.point.variant;
+    if (id.point.target == Target::gpu)
+      what += ' ' + (id.transfer ? name_of(*id.transfer) : name_of(id.timer));
+    parts.push_back(fmt::format("{} {:.0f}% ({})", what,
+                                100 * limit->seconds / time_of(*row).median, limit->name));
+  }
+  return listing("Share of the binding limit at " + position_text(largest, series), parts);
+}
+
+std::string cached_sizes(const Series& series, const Results& results) {
+  std::map<std::string, std::size_t> largest;
+  for (const Row* row : series.rows) {
+    if (!fits_in_cache(*row, results)) continue;
+    std::size_t& size = largest[row->id.point.target == Target::gpu ? "GPU" : "CPU"];
+    size = std::max(size, position_of(row->id.point, series));
+  }
+  const auto parts = names_of(largest, [&](const auto& side) {
+    return fmt::format("up to {} on the {}", position_text(side.second, series), side.first);
+  });
+  return listing("Fits in cache, and may outrun memory", parts, " and ");
+}
+
+std::string checks(const Series& series) {
+  std::vector<std::string> methods;
+  for (const Row* row : series.rows) {
+    if (std::ranges::count(methods, row->check) == 0) methods.push_back(row->check);
+  }
+  return listing("Verified", methods,
+                 series.along.empty() ? "; at larger sizes, " : "; at larger values, ");
+}
+
+}  // namespace
+
+std::string note(const std::string& text) { return wrapped(printable(text), 2); }
+
+std::string notes_on(const Series& series, const Results& results) {
+  return checks(series) + libraries(series, results.machine) + shares_at_largest(series, results) +
+         cached_sizes(series, results) + longest_planning(series) + first_calls(series, results) +
+         longest_launch(series, results.settings) + gaps(series);
+}
+
+}  // namespace gpubench
