@@ -9,9 +9,18 @@ if(GPUBENCH_HAS_CUDA)
 endif()
 
 add_library(fake_nvml MODULE support/libraries/fake_nvml.cpp)
-add_dependencies(gpubench_tests fake_nvml)
-target_compile_definitions(gpubench_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_library(fake_openblas MODULE support/libraries/fake_openblas.cpp)
+add_dependencies(gpubench_tests fake_nvml fake_openblas)
+target_compile_definitions(gpubench_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>"
+                           FAKE_OPENBLAS="$<TARGET_FILE:fake_openblas>")
 gtest_discover_tests(gpubench_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+file(GLOB openblas_builds /usr/lib/*/openblas-pthread /usr/lib/*/openblas-openmp)
+foreach(folder IN LISTS openblas_builds)
+  cmake_path(GET folder FILENAME name)
+  add_test(NAME BlasThreads.${name} COMMAND gpubench_tests --gtest_filter=BlasThreads.*)
+  set_tests_properties(BlasThreads.${name} PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${folder})
+endforeach()
 
 add_library(old_driver SHARED support/libraries/old_driver.cpp)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 EXCLUDE_FROM_ALL

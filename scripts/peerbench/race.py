@@ -35,6 +35,7 @@ class Race:
             "--variants=all",
             f"--benchmark_filter={rows}",
             "--max-time=120",
+            "--no-ceilings",
             *(f"--param={setting}" for setting in settings),
         )
 

@@ -45,7 +45,7 @@ def draw(all_series: list[Series]) -> Figure:
         if series.crossovers:
             draw_speedups(panels[1], series)
         if phases := phases_of(series):
-            draw_split(panels[-1], *phases)
+            draw_split(panels[-1], series.along, *phases)
     return figure
 
 

@@ -30,8 +30,8 @@ def colour_of(side: str | None) -> str:
     return COLOURS.get(side or "", "black")
 
 
-def use_log_axes(axes: Axes) -> None:
-    axes.set(xscale="log", yscale="log", xlabel="elements")
+def use_log_axes(axes: Axes, series: Series) -> None:
+    axes.set(xscale="log", yscale="log", xlabel=series.along or "elements")
     axes.grid(visible=True, color="#e4e4e4")
     for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
         steps = (1.0,) if high / low > 100 else (1.0, 2.0, 5.0)
@@ -65,7 +65,7 @@ def draw_times(axes: Axes, series: Series) -> None:
     for pair in series.crossovers:
         if pair.size and (seconds := at_size(series.curve_of(pair.challenger), pair.size)):
             mark(axes, pair.size, seconds, colour_of(pair.challenger))
-    use_log_axes(axes)
+    use_log_axes(axes, series)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda seconds, _: format_time(seconds)))
     axes.set_title("Time for one call")
     axes.legend(loc="upper left", fontsize="small" if len(tracks) < 8 else "x-small")
@@ -89,7 +89,7 @@ def draw_speedups(axes: Axes, series: Series) -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(min(low, 0.5), max(high, 2))
     axes.axhspan(1, max(high, 2), color="#009e73", alpha=0.05, linewidth=0)
-    use_log_axes(axes)
+    use_log_axes(axes, series)
     axes.yaxis.set_major_formatter(
         FuncFormatter(lambda ratio, _: f"{ratio:g}\N{MULTIPLICATION SIGN}")
     )
@@ -101,7 +101,7 @@ def draw_speedups(axes: Axes, series: Series) -> None:
 def phases_of(series: Series) -> tuple[str, list[Curve]] | None:
     """The first variant and transfer mode with all three phases, at the sizes that have them."""
     for track in series.curves:
-        if track.timer != "h2d":
+        if track.timer != "d2h":
             continue
         curves = [
             series.curves.get(
@@ -110,6 +110,8 @@ def phases_of(series: Series) -> tuple[str, list[Curve]] | None:
             )
             for timer, _, _ in PHASES
         ]
+        if not curves[0] and (total := series.curves.get(track._replace(timer="total"))):
+            curves[0] = dict.fromkeys(total, 0.0)  # a workload with no input has no upload
         if sizes := [size for size in curves[0] if all(size in curve for curve in curves)]:
             return f"{track.variant}, {track.transfer}", [
                 {size: curve[size] for size in sizes} for curve in curves
@@ -117,7 +119,7 @@ def phases_of(series: Series) -> tuple[str, list[Curve]] | None:
     return None
 
 
-def draw_split(axes: Axes, name: str, curves: list[Curve]) -> None:
+def draw_split(axes: Axes, along: str, name: str, curves: list[Curve]) -> None:
     sizes = list(curves[0])
     totals = [sum(curve[size] for curve in curves) for size in sizes]
     bottoms = [0.0] * len(sizes)
@@ -131,7 +133,7 @@ def draw_split(axes: Axes, name: str, curves: list[Curve]) -> None:
         axes.text(
             index, 1.01, format_time(totals[index]), ha="center", va="bottom", fontsize="x-small"
         )
-    axes.set(ylim=(0, 1.16), yticks=[0, 0.25, 0.5, 0.75, 1], xlabel="elements")
+    axes.set(ylim=(0, 1.16), yticks=[0, 0.25, 0.5, 0.75, 1], xlabel=along or "elements")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_title(f"Where the GPU's time goes ({name})")
     axes.legend(loc="upper center", ncols=len(PHASES), fontsize="small", frameon=False)

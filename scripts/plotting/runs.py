@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 NEWEST_FORMAT = 1
 
-Curve = dict[int, float]  # seconds by size
+Curve = dict[int, float]  # seconds by size, or by the value of a parameter
 
 
 class FileError(Exception):
@@ -36,6 +36,7 @@ class Series:
 
     title: str
     hardware: str
+    along: str = ""  # the parameter on the x axis; empty for the size
     curves: dict[Track, Curve] = field(default_factory=dict)
     crossovers: list[Crossover] = field(default_factory=list)
 
@@ -85,8 +86,11 @@ def positive(entry: dict[str, Any], key: str) -> float:
     return value
 
 
-def title_of(row: dict[str, Any]) -> str:
-    settings = [part for part in row["run_name"].split("/")[5:] if not part.startswith("transfer:")]
+def title_of(row: dict[str, Any], along: str) -> str:
+    left_out = ("transfer", along)
+    settings = [part for part in row["run_name"].split("/")[5:] if part.split(":")[0] not in left_out]
+    if along:
+        settings.insert(0, f"size {row['size']}")
     return ", ".join([f"{row['workload']} {row['dtype']}", *settings]).replace(":", "=")
 
 
@@ -96,29 +100,52 @@ def hardware_of(machine: dict[str, Any]) -> str:
     return f"{machine['cpu']}, {threads}; {gpu}"
 
 
+def longest_axes(rows: list[dict[str, Any]]) -> dict[tuple[str, str], str]:
+    """By workload and type, the whole-number parameter with the most values, or "" for the size."""
+    values: dict[tuple[str, str], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for row in rows:
+        axes = values[row["workload"], row["dtype"]]
+        for key, value in [*row["params"].items(), ("", row["size"])]:
+            if isinstance(value, int):
+                axes[key].add(value)
+    longest = {}
+    for family, axes in values.items():
+        name, found = max(axes.items(), key=lambda axis: len(axis[1]))
+        longest[family] = name if len(found) > 1 else ""
+    return longest
+
+
 def series_in(document: dict[str, Any]) -> list[Series]:
-    hardware = hardware_of(document["gpubench"]["machine"])
+    own = document["gpubench"]
+    hardware = hardware_of(own["machine"])
+    axes = longest_axes(document["benchmarks"])
     found: dict[str, Series] = {}
     times: dict[tuple[str, Track, int], list[float]] = defaultdict(list)
 
-    def key_of(entry: dict[str, Any]) -> str:
-        return json.dumps([entry["workload"], entry["dtype"], entry["params"]], sort_keys=True)
+    def key_of(entry: dict[str, Any], along: str) -> str:
+        params = {key: value for key, value in entry["params"].items() if key != along}
+        place = [along, entry["size"]] if along else []
+        return json.dumps([entry["workload"], entry["dtype"], params, place], sort_keys=True)
 
     for row in document["benchmarks"]:
         if row["run_type"] not in ("iteration", "aggregate"):
             raise ValueError(f"'run_type' is {row['run_type']!r}")
         # The median of repetitions, added to them, leaves their median as it is.
         if row["run_type"] == "iteration" or row["aggregate_name"] == "median":
-            found.setdefault(key_of(row), Series(title_of(row), hardware))
+            along = axes[row["workload"], row["dtype"]]
+            key = key_of(row, along)
+            found.setdefault(key, Series(title_of(row, along), hardware, along))
             track = Track(
                 str(row["variant"]), row["target"] == "gpu", row["timer"], row["transfer"]
             )
-            times[key_of(row), track, int(positive(row, "size"))].append(positive(row, "real_time"))
-    for (key, track, size), values in sorted(times.items(), key=lambda item: item[0][2]):
-        found[key].curves.setdefault(track, {})[size] = statistics.median(values) * 1e-9
-    for entry in document["gpubench"]["crossovers"]:
-        size_at = None if entry["size"] is None else positive(entry, "size")
-        if key_of(entry) in found:
-            pair = Crossover(str(entry["baseline"]), str(entry["challenger"]), size_at)
-            found[key_of(entry)].crossovers.append(pair)
+            position = positive(row["params"], along) if along else positive(row, "size")
+            times[key, track, int(position)].append(positive(row, "real_time"))
+    for (key, track, position), values in sorted(times.items(), key=lambda item: item[0][2]):
+        found[key].curves.setdefault(track, {})[position] = statistics.median(values) * 1e-9
+    for entry in [*own["crossovers"], *own.get("param_crossovers", [])]:
+        along = entry.get("param", "")
+        field_name = "value" if along else "size"
+        at = None if entry[field_name] is None else positive(entry, field_name)
+        if series := found.get(key_of(entry, along)):
+            series.crossovers.append(Crossover(str(entry["baseline"]), str(entry["challenger"]), at))
     return list(found.values())

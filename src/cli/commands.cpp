@@ -123,7 +123,8 @@ ExitStatus measure_command(const Options& options) {
   for (const std::string& text : plan.notices) notice(text);
 
   const Results results = record_and_publish(std::move(start), publisher, [&](Recorder& recorder) {
-    if (!options.dry_run) hardware.measure_ceilings(ceilings_for(plan), recorder);
+    if (!options.dry_run && !options.no_ceilings)
+      hardware.measure_ceilings(ceilings_for(plan), recorder);
     run_points(plan.points, options.schedule, hardware.environment(), recorder,
                std::bind_front(&Publisher::save_arrays, &publisher), show_row);
   });

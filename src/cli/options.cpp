@@ -93,6 +93,8 @@ void add_machine_flags(CLI::App& app, Options& options) {
     options.device = static_cast<int>(parse_whole(text, flag, 0, 1023));
   });
   flags.add_switch("--require-gpu", "No usable GPU is an error", options.require_gpu);
+  flags.add_switch("--no-ceilings", "Skip the ceilings, and so the shares of them",
+                   options.no_ceilings);
   flags.add("--seed", "N", "For generated data (0)",
             [&](Text text, Text flag) { environment.seed = parse_whole(text, flag, 0); });
   flags.add("--max-time", "SECONDS", "Time allowed for one variant at one size (30)",

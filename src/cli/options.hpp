@@ -54,6 +54,7 @@ struct Options {
   int device = 0;
   bool require_gpu = false;
   bool dry_run = false;
+  bool no_ceilings = false;
   Simd simd = Simd::avx512;
   std::map<std::string, std::string> context{};
 };

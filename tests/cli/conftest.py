@@ -46,6 +46,11 @@ class Program:
     def rows(self, *arguments):
         return self.json(*arguments, "--benchmark_dry_run")["benchmarks"]
 
+    def require(self, workload):
+        (found,) = self.json("list", f"--filter=^{workload}$")["workloads"]
+        if "serial" in found["unavailable"]:
+            pytest.skip(found["unavailable"]["serial"])
+
     def refusal(self, *arguments):
         done = self(*arguments, status=2)
         assert done.stdout == ""
@@ -72,6 +77,6 @@ def plot(tmp_path):
 def with_gpu(tmp_path):
     program = Program([BUILD / "gpubench"], tmp_path)
     program.environment = dict(os.environ)
-    if not program.json("--sizes=1", "--benchmark_dry_run")["gpubench"]["machine"]["gpu"]:
+    if not program.json("--filter=fill", "--sizes=1", "--benchmark_dry_run")["gpubench"]["machine"]["gpu"]:
         pytest.skip("needs a GPU")
     return program

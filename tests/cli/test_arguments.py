@@ -14,9 +14,9 @@ import pytest
         ("--sizes=1..1e6:+1", "more than 1000"),
         ("--sizes= --filter=fill", "has no value"),
         ("--filter=(", "not a regular expression"),
-        ("--filter=nope", "conv, fill and histc"),
+        ("--filter=nope", "there are axpy, chase, conv"),
         ("--filter=fill --param=bins=3", "no 'bins' for fill"),
-        ("--param=bims=3", "taps, bins, min, max or dist"),
+        ("--param=bims=3", "choose chains, taps, dist"),
         ("--param=bins", "KEY=VALUE"),
         ("--param=bins=0", "from 1 to 16777216"),
         ("--param=bins=16777217", "too large"),
@@ -26,8 +26,14 @@ import pytest
         ("--param=min=3", "max below min"),
         ("--param=max=1e300", "overflows f32"),
         ("--param=taps=-1", "too small"),
+        ("--param=ops=0..8", "--param=ops: '0' is too small"),
+        ("--param=ops=8..1", "write 1..8"),
+        ("--param=ops=1..1e6", "from 1 to 65536"),
+        ("--param=op=exp,tan", "'tan' is not exp, sin, sqrt or add"),
+        ("--param=max=1..9", "not a finite number"),
+        ("--param=bins=1..600:+1 --param=max=1,2", "more than 1000 combinations"),
         ("--dtype=f16", "f32, f64, i32, i64 or u8"),
-        ("--filter=conv --dtype=u8", "choose f64 or f32"),
+        ("--filter=^conv --dtype=u8", "choose f64 or f32"),
         ("--variants=opencl", "serial, openmp, cuda"),
         ("--transfer=managed", "pinned, pageable, overlap or mapped"),
         ("--cache=hot", "warm or cold"),
@@ -88,7 +94,7 @@ def test_names_hold_only_settings_away_from_their_default(gpubench):
 
 def test_a_type_leaves_out_workloads_without_it(gpubench):
     done = gpubench.quick("--dtype=u8", "--sizes=10")
-    assert done.stdout.count("median time") == done.stdout.count("histc u8") == 1
+    assert done.stdout.count("median time") == done.stdout.count(" u8: ") == 2
     assert "fill is left out" in done.stderr
 
 

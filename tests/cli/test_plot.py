@@ -35,9 +35,20 @@ def test_the_picture_shows_the_files_figures():
     ("arguments", "panels"), [("--sizes=10,1e4", 6), ("--sizes=7 --variants=serial", 3)]
 )
 def test_a_cpu_only_run_has_no_empty_panel(gpubench, plot, tmp_path, arguments, panels):
-    gpubench.quick(*arguments.split(), "--json=run.json")
+    gpubench.quick("--filter=fill|histc|^conv", *arguments.split(), "--json=run.json")
     assert len(draw(load(tmp_path / "run.json")).axes) == panels
     assert plot("run.json", RECORDED, "-o", "out.png").stderr == ""
+
+
+def test_a_swept_parameter_becomes_the_x_axis(gpubench, tmp_path):
+    sweep = ("--filter=intensity", "--sizes=100,1000", "--param=ops=1..1024:x4")
+    gpubench.quick(*sweep, "--json=run.json")
+    series = load(tmp_path / "run.json")
+    assert [one.title for one in series] == ["intensity f32, size 100", "intensity f32, size 1000"]
+    assert [len(one.crossovers) for one in series] == [1, 1]
+    times = draw(series).axes[0]
+    assert times.get_xlabel() == "ops"
+    assert list(times.lines[0].get_xdata()) == [1, 4, 16, 64, 256, 1024]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

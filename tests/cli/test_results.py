@@ -65,10 +65,16 @@ def test_a_required_gpu_that_is_missing(gpubench, arguments):
     assert "not usable" in gpubench(*arguments.split(), status=3).stderr
 
 
+def test_ceilings_can_be_left_out(gpubench):
+    run = gpubench.json(*SMALL, "--no-ceilings")
+    assert run["gpubench"]["ceilings"] == {}
+    assert {row["share_of_limit"] for row in run["benchmarks"]} == {None}
+
+
 def test_machine(gpubench, tmp_path):
     assert "OpenMP fork and join" in gpubench("machine", "--json=machine.json").stdout
     ceilings = strict_json((tmp_path / "machine.json").read_text())["gpubench"]["ceilings"]
-    assert len(ceilings) == 9
+    assert len(ceilings) == 14
     assert all(ceiling["value"] > 0 for ceiling in ceilings.values())
 
 
@@ -76,7 +82,7 @@ def test_points_that_do_not_fit_are_skipped_with_the_flag(gpubench):
     run = gpubench.json("--filter=fill", "--variants=serial", "--sizes=10,1e15", "--max-memory=1MB")
     assert [row["size"] for row in run["benchmarks"]] == [10]
     assert "--max-memory=" in run["gpubench"]["skipped"][0]["reason"]
-    slow = ("--filter=conv", "--variants=serial", "--sizes=5e6", "--param=taps=5e6")
+    slow = ("--filter=^conv", "--variants=serial", "--sizes=5e6", "--param=taps=5e6")
     assert "--max-time=" in gpubench.refusal(*slow, "--benchmark_dry_run")
 
 

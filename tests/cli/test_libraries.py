@@ -1,0 +1,65 @@
+import platform
+from pathlib import Path
+
+import pytest
+
+from conftest import BUILD
+
+OPENBLAS_BUILDS = {"pthread": "openblas-pthread", "OpenMP": "openblas-openmp"}
+
+
+def libraries_in(run):
+    return run["gpubench"]["machine"]["libraries"]
+
+
+@pytest.fixture(params=OPENBLAS_BUILDS)
+def with_openblas(request, gpubench):
+    """Debian's build with that kind of threads."""
+    folder = next(Path("/usr/lib").glob(f"*/{OPENBLAS_BUILDS[request.param]}"), None)
+    if not folder or "libopenblas" not in (BUILD / "generated/libraries/found.hpp").read_text():
+        pytest.skip(f"needs lib{OPENBLAS_BUILDS[request.param]}-dev")
+    gpubench.environment["LD_LIBRARY_PATH"] = str(folder)
+    gpubench.environment.pop("OPENBLAS_CORETYPE", None)
+    gpubench.threading = request.param
+    return gpubench
+
+
+def test_both_builds_of_openblas_verify_and_are_recorded(with_openblas):
+    run = with_openblas.json("--filter=axpy|dot|^gem|lu", "--sizes=2e5", "--threads=3", "--benchmark_dry_run")
+    assert len(run["benchmarks"]) == 10
+    assert libraries_in(run)["blas"].startswith("OpenBLAS 0.3")
+    assert libraries_in(run)["blas_threading"] == with_openblas.threading
+    assert "library-crippled" not in [one["kind"] for one in run["gpubench"]["warnings"]]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+def test_the_users_kernel_is_respected_and_warned_of(with_openblas):
+    with_openblas.environment["OPENBLAS_CORETYPE"] = "Nehalem"
+    done = with_openblas.quick("--filter=^gem", "--sizes=100")
+    assert ", Nehalem)" in done.stdout
+    if "baseline" not in done.stdout:
+        assert done.stdout.count("Warning: OpenBLAS runs its Nehalem kernels") == 2
+        assert done.stderr.count("unset OPENBLAS_CORETYPE") == 1
+        assert "gemm f64 !" in done.stdout
+
+
+def test_a_library_that_does_not_load_is_listed_and_skipped(with_openblas, tmp_path):
+    (tmp_path / "libopenblas.so.0").touch()
+    with_openblas.environment["LD_LIBRARY_PATH"] = str(tmp_path)
+    assert "unavailable   serial: " in with_openblas("list", "--filter=dot").stdout
+    run = with_openblas.json("--filter=dot|fill", "--sizes=10", "--variants=serial", "--benchmark_dry_run")
+    assert [row["workload"] for row in run["benchmarks"]] == ["fill"]
+    assert run["gpubench"]["skipped"][0]["reason"].endswith("install libopenblas-dev")
+
+
+@pytest.mark.parametrize("workload", ["axpy", "dot", "lu"])
+def test_a_size_past_32_bits_is_skipped_with_the_reason(gpubench, workload):
+    message = gpubench.refusal(f"--filter={workload}", "--sizes=2^31", "--variants=openmp", "--benchmark_dry_run")
+    assert "32-bit interface" in message
+
+
+def test_fftw_is_recorded_with_its_planning(gpubench):
+    gpubench.require("fft")
+    run = gpubench.json("--filter=^fft$", "--sizes=64", "--benchmark_dry_run")
+    assert libraries_in(run)["fftw"].startswith("FFTW 3.")
+    assert all(row["planning_time"] > 0 for row in run["benchmarks"])

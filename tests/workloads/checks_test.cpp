@@ -1,0 +1,136 @@
+// Each workload's check must be able to fail.
+#include <algorithm>
+#include <bit>
+#include <complex>
+#include <numeric>
+
+#include "reference/lists.hpp"
+#include "reference/philox.hpp"
+#include "reference/products.hpp"
+#include "reference/spectrum.hpp"
+#include "tests/support/bench.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+/// By 2% of itself and of 1, or for an integer by 1.
+void spoil(const BufferSpec& buffer, std::span<std::byte> bytes, double where) {
+  visit_dtype(buffer.dtype, [&]<class T>(T) {
+    const auto values = view_as<T>(bytes);
+    T& value = values[static_cast<std::size_t>(where * (values.size() - 1))];
+    if constexpr (std::is_integral_v<T>) {
+      value ^= 1;
+    } else {
+      value += std::copysign(T(0.02), value) + (T(0.02) * value);
+    }
+  });
+}
+
+TEST(Checks, EveryWorkloadNoticesOneWrongElementInAnyResult) {
+  std::set<std::string> seen;
+  const auto try_spoiling = [&](const Point& point, const Arrays& inputs, const Arrays& results) {
+    const Declaration& declared = point.subject->declared;
+    const Check check = declared.reference.prepare(inputs);
+    EXPECT_EQ(check(results), std::nullopt);
+    for (std::size_t index = 0; index < declared.buffers.size(); ++index) {
+      if (!is_written(declared.buffers[index])) continue;
+      const auto bytes = results.bytes(index);
+      const std::vector right(bytes.begin(), bytes.end());
+      for (const double where : {0.0, 0.37, 1.0}) {
+        spoil(declared.buffers[index], bytes, where);
+        EXPECT_NE(check(results), std::nullopt) << name_of(point.id) << " at " << where;
+        std::ranges::copy(right, bytes.begin());
+      }
+    }
+    seen.insert(point.id.series.workload);
+  };
+  const Results results = run(registered_workloads(),
+                              {.sizes = {10, 3000},
+                               .all_dtypes = true,
+                               .variants = {"serial"},
+                               .params = {{"planner", "estimate"}}},
+                              quick_environment(), {}, try_spoiling);
+  for (const Unmeasured& gap : results.unmeasured) seen.insert(gap.point.series.workload);
+  EXPECT_EQ(seen.size(), registered_workloads().size());
+}
+
+std::vector<float> random_floats(std::size_t size, std::uint64_t seed) {
+  std::vector<float> values(size);
+  for (std::size_t k = 0; k < size; ++k)
+    values[k] = static_cast<float>(Random(seed, k).between(-1, 1));
+  return values;
+}
+
+TEST(Checks, AProductInTf32IsWrong) {
+  constexpr std::size_t order = 500;
+  const auto a = random_floats(order * order, 1);
+  const auto b = random_floats(order * order, 2);
+  const auto product = [&](std::uint32_t dropped_bit) {
+    const auto rounded = [=](float value) {
+      return std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + (dropped_bit / 2)) &
+                                  -dropped_bit);
+    };
+    std::vector<float> c(order * order);
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      for (std::size_t j = 0; j < order; ++j)
+        c[(i / order * order) + j] += rounded(a[i]) * rounded(b[(i % order * order) + j]);
+    }
+    return c;
+  };
+  const reference::ProductCheck<float> check(reference::Errors::cancel, order, a, b);
+  EXPECT_EQ(check(product(1)), std::nullopt);
+  EXPECT_NE(check(product(1 << 13)), std::nullopt);
+}
+
+TEST(Checks, LuWithoutPivotingIsWrongThoughItsProductIsRight) {
+  const std::vector<double> a{1, 4, 2, 2};  // column by column
+  EXPECT_EQ(reference::check_lu<double>(a, std::vector{4.0, 0.25, 2.0, 1.5}, std::vector{2, 2}),
+            std::nullopt);
+  EXPECT_THAT(reference::check_lu<double>(a, std::vector{1.0, 4.0, 2.0, -6.0}, std::vector{1, 2})
+                  .value_or(""),
+              HasSubstr("L[1][0] is 4"));
+}
+
+TEST(Checks, ASpectrumInReverseIsWrong) {
+  for (const std::size_t n : {3, 4, 5, 6, 8, 64, 97}) {
+    std::vector<std::complex<double>> signal(n);
+    std::vector<std::complex<double>> spectrum(n);
+    for (std::size_t j = 0; j < n; ++j) {
+      signal[j] = {Random(1, j).between(-1, 1), Random(2, j).between(-1, 1)};
+      for (std::size_t k = 0; k < n; ++k) {
+        spectrum[k] += signal[j] * std::polar(1.0, -2 * std::numbers::pi * (j * k % n) / n);
+      }
+    }
+    const reference::SpectrumCheck<double> check(signal);
+    EXPECT_EQ(check(spectrum), std::nullopt) << n;
+    std::reverse(spectrum.begin() + 1, spectrum.end());
+    EXPECT_NE(check(spectrum), std::nullopt) << n;
+  }
+}
+
+TEST(Philox, GivesItsAuthorsKnownAnswers) {
+  EXPECT_THAT(reference::philox({}, 0),
+              ElementsAre(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8));
+  EXPECT_THAT(
+      reference::philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822),
+      ElementsAre(0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1));
+}
+
+TEST(Lists, PassThroughEveryNodeInLongJumps) {
+  for (const std::size_t lists : {1, 7, 9999, 10'000}) {
+    std::vector<std::int64_t> next(10'000);
+    double jumps = 0;
+    for (std::size_t node = 0; node < next.size(); ++node) {
+      next[node] = reference::random_link(next.size(), lists, 5, node);
+      jumps += std::abs(static_cast<double>(next[node]) - static_cast<double>(node));
+    }
+    EXPECT_NO_THROW(reference::require_lists<std::int64_t>(next, lists));
+    EXPECT_EQ(std::ranges::count(next, -1), lists);
+    if (lists < 10) {
+      EXPECT_NEAR(jumps / 1e8, 1.0 / 3, 0.01);  // as between two random points
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpubench::testing
