@@ -16,7 +16,7 @@ from pathlib import Path
 
 from peerbench import handwritten, library_backed, tuned
 from peerbench.libraries import Libraries
-from peerbench.pairs import Pair
+from peerbench.pairs import Contest, Pair
 from peerbench.program import Program
 from plotting.units import format_time
 
@@ -53,35 +53,38 @@ def table_row(rounds: list[Pair]) -> str:
     target = ""
     if first.target is not None:
         target = f"{first.target:.3g} {'met' if ratio >= first.target else 'MISSED'}"
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f}" if len(ratios) > 1 else ""
     return (
         f"| {first.case} | {ours} | {first.rival} | {theirs} | {ratio:.3f} | {spread} | {target} |"
     )
 
 
+def table_rows(contest: Contest, rounds: int, program: Program, peers: Libraries) -> list[str]:
+    pairs: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+    for index in range(rounds):
+        print(f"{contest.__name__}, round {index + 1}", file=sys.stderr, flush=True)
+        for pair in contest(program, peers, peers.has_gpu):
+            if pair.ours and pair.theirs:
+                pairs[pair.case, pair.rival].append(pair)
+    return [table_row(turns) for turns in pairs.values()]
+
+
 def main() -> None:
     arguments = parse_arguments()
-    pairs: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         program = Program(arguments.gpubench.resolve(), Path(folder))
         probe = program.call("--filter=^fill$", "--sizes=1", "--benchmark_dry_run")
         machine = probe.document["gpubench"]["machine"]
-        has_gpu = machine["gpu"] is not None
-        peers = Libraries(has_gpu, machine["threads"], Path(folder))
+        peers = Libraries(machine["gpu"] is not None, machine["threads"], Path(folder))
+        gpu = machine["gpu"]["name"] if peers.has_gpu else "no GPU"
+        method = "One round" if arguments.rounds == 1 else f"Medians of {arguments.rounds} rounds"
+        print(f"{machine['cpu']}, {machine['threads']} threads; {gpu}.")
+        print(f"{peers.versions()}. {method}.\n")
+        print("| Case | gpubench | Against | Its time | Ratio | Over the rounds | Target |")
+        print("|---|---|---|---|---|---|---|")
         for contest in arguments.contests:
-            for index in range(arguments.rounds):
-                print(f"{contest.__name__}, round {index + 1}", file=sys.stderr, flush=True)
-                for pair in contest(program, peers, has_gpu):
-                    if pair.ours and pair.theirs:
-                        pairs[pair.case, pair.rival].append(pair)
-
-    gpu = machine["gpu"]["name"] if has_gpu else "no GPU"
-    print(f"{machine['cpu']}, {machine['threads']} threads; {gpu}.")
-    print(f"{peers.versions()}. Medians of {arguments.rounds} rounds.\n")
-    print("| Case | gpubench | Against | Its time | Ratio | Over the rounds | Target |")
-    print("|---|---|---|---|---|---|---|")
-    for rounds in pairs.values():
-        print(table_row(rounds))
+            for row in table_rows(contest, arguments.rounds, program, peers):
+                print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import importlib
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -60,6 +61,15 @@ def restored_time(call: Callable[[], object], restore: Callable[[], object]) -> 
     return statistics.median(samples[1:])
 
 
+def if_able(name: str, call: Callable[[], object], wait: Callable[[], object]) -> float | None:
+    """wall_time, or a notice: what a peer can do depends on its version."""
+    try:
+        return wall_time(call, wait)
+    except Exception as error:
+        print(f"peers.py: left out a case that {name} failed: {error!r}", file=sys.stderr)
+        return None
+
+
 class Libraries:
     def __init__(self, has_gpu: bool, threads: int, folder: Path) -> None:
         self.threads = threads
@@ -88,19 +98,19 @@ class Libraries:
         if not self.torch:
             return None
         tensors = [self.torch.from_numpy(array) for array in arrays]
-        return wall_time(lambda: call(*tensors))
+        return if_able("PyTorch", lambda: call(*tensors), lambda: None)
 
     def on_torch_gpu(self, call: Callable[..., object], *arrays: NDArray[Any]) -> float | None:
         if not self.torch_has_gpu:
             return None
         tensors = [self.torch.from_numpy(array).cuda() for array in arrays]
-        return wall_time(lambda: call(*tensors), self.torch.cuda.synchronize)
+        return if_able("PyTorch", lambda: call(*tensors), self.torch.cuda.synchronize)
 
     def on_cupy(self, call: Callable[..., object], *arrays: NDArray[Any]) -> float | None:
         if not self.cupy:
             return None
         resident = [self.cupy.asarray(array) for array in arrays]
-        return wall_time(lambda: call(*resident), self.cupy.cuda.Stream.null.synchronize)
+        return if_able("CuPy", lambda: call(*resident), self.cupy.cuda.Stream.null.synchronize)
 
     def numba_fill(self, values: NDArray[Any], parallel: bool) -> float | None:
         if not self.numba:
