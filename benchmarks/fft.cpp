@@ -18,6 +18,7 @@ void declare(Problem& problem) {
   const auto spectrum = problem.output<Complex>("spectrum", size);
   const auto n = static_cast<double>(size);
   problem.cost({.bytes = 2 * n * sizeof(Complex), .flops = 5 * n * std::log2(n)});
+  problem.is_jagged();
 
   problem.validate([=](const Arrays& inputs) {
     const auto parts = view_as<const T>(inputs.bytes(signal.index));

@@ -22,7 +22,7 @@ LibraryReport load_blas() {
 }
 
 template <class T>
-Blas<T>::Blas(int threads) {
+Blas<T>::Blas(int threads) : threads_(threads) {
   const auto bind = []<class Function>(Function*& function, const char* name) {
     const std::string prefix = std::is_same_v<T, float> ? "cblas_s" : "cblas_d";
     function = blas_vendor().library().get<Function>(prefix + name);
@@ -36,17 +36,20 @@ Blas<T>::Blas(int threads) {
 
 template <class T>
 void Blas<T>::axpy(T a, std::span<const T> x, std::span<T> y) const {
+  vendor_->keep_threads(threads_);
   axpy_(x.size(), a, x.data(), 1, y.data(), 1);
 }
 
 template <class T>
 T Blas<T>::dot(std::span<const T> x, std::span<const T> y) const {
+  vendor_->keep_threads(threads_);
   return dot_(x.size(), x.data(), 1, y.data(), 1);
 }
 
 template <class T>
 void Blas<T>::gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const {
   const auto n = static_cast<int>(x.size());
+  vendor_->keep_threads(threads_);
   gemv_(row_major, no_transpose, n, n, 1, a.data(), n, x.data(), 1, 0, y.data(), 1);
 }
 
@@ -54,6 +57,7 @@ template <class T>
 void Blas<T>::gemm(std::size_t order, std::span<const T> a, std::span<const T> b,
                    std::span<T> c) const {
   const auto n = static_cast<int>(order);
+  vendor_->keep_threads(threads_);
   gemm_(row_major, no_transpose, no_transpose, n, n, n, 1, a.data(), n, b.data(), n, 0, c.data(),
         n);
 }

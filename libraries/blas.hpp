@@ -26,7 +26,6 @@ inline std::string beyond_32_bits(std::size_t count, const std::string& library)
   return library + "'s 32-bit interface takes at most 2^31 - 1 elements; choose smaller --sizes";
 }
 
-/// The library has one thread count, which the newest of these has set.
 template <class T>
 class Blas {
  public:
@@ -43,6 +42,9 @@ class Blas {
   void gemm(std::size_t order, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
 
  private:
+  const BlasVendor* vendor_ = &blas_vendor();
+  int threads_;
+
   // Declared here, since the header's name differs between vendors and the interface does not.
   void (*axpy_)(int, T, const T*, int, T*, int);
   T (*dot_)(int, const T*, int, const T*, int);

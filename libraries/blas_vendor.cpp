@@ -145,6 +145,7 @@ void BlasVendor::adopt_other() {
 void BlasVendor::use_threads(int threads) const {
   const AllPlaces places;
   if (set_threads_ != nullptr) set_threads_(threads);
+  threads_ = threads;
 }
 
 }  // namespace gpubench::libraries

@@ -17,7 +17,13 @@ class BlasVendor {
   [[nodiscard]] const SharedLibrary& library() const { return library_; }
   [[nodiscard]] const LibraryReport& report() const { return report_; }
 
+  /// The library has one count for all its callers.
   void use_threads(int threads) const;
+
+  /// Costs one comparison, unless another caller has changed the count.
+  void keep_threads(int threads) const {
+    if (threads != threads_) use_threads(threads);
+  }
 
  private:
   void adopt_openblas();
@@ -27,6 +33,7 @@ class BlasVendor {
   SharedLibrary library_;
   LibraryReport report_;
   void (*set_threads_)(int) = nullptr;
+  mutable int threads_ = 0;
 };
 
 }  // namespace gpubench::libraries

@@ -25,7 +25,8 @@ LibraryReport load_lapack() {
 template <class T>
 Lapack<T>::Lapack(int threads)
     : getrf_(library().get<std::remove_pointer_t<decltype(getrf_)>>(
-          std::is_same_v<T, float> ? "sgetrf_" : "dgetrf_")) {
+          std::is_same_v<T, float> ? "sgetrf_" : "dgetrf_")),
+      threads_(threads) {
   blas_vendor().use_threads(threads);
 }
 
@@ -33,6 +34,7 @@ template <class T>
 void Lapack<T>::getrf(std::span<T> a, std::span<std::int32_t> pivots) const {
   const auto n = static_cast<int>(pivots.size());
   int singular_at = 0;  // the factors are complete even so
+  blas_vendor().keep_threads(threads_);
   getrf_(&n, &n, a.data(), &n, pivots.data(), &singular_at);
 }
 

@@ -15,7 +15,7 @@ inline constexpr Library lapack{.name = "lapack",
                                 .is_built = !found::lapack.empty(),
                                 .load = found::lapack.empty() ? nullptr : load_lapack};
 
-/// For f32 and f64. It sets the thread count of the BLAS.
+/// For f32 and f64.
 template <class T>
 class Lapack {
  public:
@@ -27,6 +27,7 @@ class Lapack {
  private:
   // Fortran's own entry: LAPACKE would first scan the matrix for NaN, on one thread.
   void (*getrf_)(const int*, const int*, T*, const int*, int*, int*);
+  int threads_;
 };
 
 }  // namespace gpubench::libraries

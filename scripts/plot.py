@@ -1,15 +1,20 @@
 #!/usr/bin/env python3
-"""Draw gpubench's results: time and speed-up against size, and where the GPU's time goes."""
+"""Draw gpubench's results: time and speed-up against size, and where the GPU's time goes.
+
+A series that is in several files is overlaid. An .html page has the verdicts and every picture.
+"""
 
 import argparse
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
-from plotting.runs import FileError, load
+from plotting.reading import FileError, load
+from plotting.runs import Run
 
-FORMATS = (".png", ".svg", ".pdf")
+FORMATS = (".png", ".svg", ".pdf", ".html")
 MOST_SERIES = 100  # more would pass the largest picture that matplotlib can make
 
 
@@ -18,39 +23,82 @@ def refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="from gpubench --json")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(FORMATS)
     )
     parser.add_argument("--workload", metavar="NAME", help="draw only this one")
+    views = parser.add_mutually_exclusive_group()
+    for view, meaning in (
+        ("overview", "all crossovers in one picture"),
+        ("roofline", "rates under the ceilings"),
+    ):
+        views.add_argument(f"--{view}", dest="view", action="store_const", const=view, help=meaning)
     arguments = parser.parse_args()
-    if arguments.output.suffix.lower() not in FORMATS:
-        refuse(f"'{arguments.output}' must end in one of {', '.join(FORMATS)}")
+    output = arguments.output
+    if output.suffix.lower() not in FORMATS:
+        refuse(f"'{output}' must end in one of {', '.join(FORMATS)}")
+    if arguments.view and output.suffix.lower() == ".html":
+        refuse(f"a page has every picture; leave out --{arguments.view}")
+    if any(output.resolve() == path.resolve() for path in arguments.files):
+        refuse(f"writing '{output}' would replace a file that is being read")
+    return arguments
+
+
+def selected(paths: list[Path], workload: str | None) -> list[Run]:
     try:
-        series = [one for path in arguments.files for one in load(path)]
+        runs = [load(path) for path in paths]
     except FileError as error:
         refuse(str(error))
+    names = sorted({series.workload for run in runs for series in run.series})
+    if workload and workload not in names:
+        refuse(f"there is no '{workload}' in these files; choose from {', '.join(names)}")
+    for run in runs:
+        run.series = [series for series in run.series if workload in (None, series.workload)]
+    count = len({series.title for run in runs for series in run.series})
+    if max(count, len(runs)) > MOST_SERIES:
+        refuse(f"there is room for {MOST_SERIES} series and files; give fewer, or --workload")
+    return [run for run in runs if run.series]
 
-    names = sorted({one.title.split()[0] for one in series})
-    if arguments.workload:
-        series = [one for one in series if one.title.split()[0] == arguments.workload]
-    if not series:
-        refuse(f"there is no '{arguments.workload}' in these files; choose from {', '.join(names)}")
-    if len(series) > MOST_SERIES:
-        refuse(
-            f"{len(series)} series are too many for one picture; give fewer files, or --workload"
-        )
+
+def contents(runs: list[Run], view: str | None, kind: str) -> bytes:
     if find_spec("matplotlib") is None:
         refuse(
             f"{sys.executable} has no matplotlib; install it, or run this with a Python that has"
         )
+    from plotting import figure, overview, page, roofline, style
 
-    from plotting.figure import draw, save
+    if kind == "html":
+        return page.page_of(runs)
+    if view == "overview":
+        picture = overview.draw_overview(runs) or refuse("these files compare no two sides")
+    elif view == "roofline":
+        picture = roofline.draw_roofline(runs) or refuse(
+            "a roofline needs ceilings, and a workload that counts operations"
+        )
+    else:
+        picture = figure.draw_curves(figure.groups_in(runs))
+    return style.rendered(picture, kind)
 
+
+def write_whole(path: Path, data: bytes) -> None:
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
-        save(draw(series), arguments.output)
+        draft.write_bytes(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    runs = selected(arguments.files, arguments.workload)
+    data = contents(runs, arguments.view, arguments.output.suffix[1:].lower())
+    try:
+        write_whole(arguments.output, data)
     except OSError as error:
         refuse(f"cannot write '{arguments.output}': {error.strerror}")
 

@@ -87,6 +87,7 @@ struct Declaration {
   std::string why_whole = "it declares no streamed buffers";
   Shape shape;
   bool consumes_input = false;
+  bool is_jagged = false;
   double least_share_of_peak = 0;
 };
 
@@ -130,6 +131,9 @@ class Problem {
 
   /// A call leaves the in-out buffers unfit for another, so each timed call gets them afresh.
   void consumes_input() { declared_.consumes_input = true; }
+
+  /// Time depends on the size's factors, so a crossover is sought only among powers of two.
+  void is_jagged() { declared_.is_jagged = true; }
 
   /// The shape of these buffers in .npy files. Tables show the first shape declared.
   template <class... T>

@@ -55,7 +55,9 @@ class OpenBlas:
 
     def gemv(self, a: Array, x: Array, y: Array) -> Call:
         n, one, zero = len(a), self.number(1), self.number(0)
-        return self.cblas("gemv", ROW_MAJOR, NO_TRANSPOSE, n, n, one, at(a), n, at(x), 1, zero, at(y), 1)
+        return self.cblas(
+            "gemv", ROW_MAJOR, NO_TRANSPOSE, n, n, one, at(a), n, at(x), 1, zero, at(y), 1
+        )
 
     def gemm(self, a: Array, b: Array, c: Array) -> Call:
         n, one, zero = len(a), self.number(1), self.number(0)

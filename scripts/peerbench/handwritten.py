@@ -37,7 +37,9 @@ def entropy(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair
         return -(shares * np.log2(shares, out=np.zeros(256), where=shares > 0)).sum()
 
     sizes = [10**power for power in range(1, 7)]
-    run = program.measure("--filter=^entropy$", "--sizes=1e1..1e6", "--benchmark_filter=serial|openmp|resident")
+    run = program.measure(
+        "--filter=^entropy$", "--sizes=1e1..1e6", "--benchmark_filter=serial|openmp|resident"
+    )
     for size in sizes:
         image, case = program.input(f"entropy-f32-image-{size}"), f"entropy f32 {short(size)}"
         gpu, cpu = (run.fastest(target=target, size=size) for target in ("gpu", "cpu"))
@@ -68,19 +70,25 @@ def random(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]
             arrays, torch = [np.zeros(VECTOR, numpy_type)], partial(by_torch, dist)
             cupy = peers.cupy and partial(by_generator, peers.cupy.random.default_rng(), method)
             yield from race.on_gpu(arrays, torch, cupy)
-            yield from race.on_cpu(arrays, torch, partial(by_generator, np.random.default_rng(), method))
+            yield from race.on_cpu(
+                arrays, torch, partial(by_generator, np.random.default_rng(), method)
+            )
 
 
 def smallgemm(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
     for dtype in FLOATS:
-        race = Race(program, peers, ("smallgemm", dtype, 2**24), rows="serial|openmp|cuda/.*resident")
+        race = Race(
+            program, peers, ("smallgemm", dtype, 2**24), rows="serial|openmp|cuda/.*resident"
+        )
         yield from in_all_four(race, "matmul", race.inputs("a", "b"))
     if not peers.torch_has_gpu:
         return
 
     torch = peers.torch
     race = Race(program, peers, ("smallgemm", "f64", 2**18), rows="cuda-.*resident")
-    products = list(zip(*(torch.from_numpy(one).cuda() for one in race.inputs("a", "b", "b")), strict=True))
+    products = list(
+        zip(*(torch.from_numpy(one).cuda() for one in race.inputs("a", "b", "b")), strict=True)
+    )
 
     def calls(wait: bool = False) -> None:
         for a, b, c in products:
@@ -109,14 +117,21 @@ def intensity(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pa
     # With more than one multiply-add, only CuPy can keep to one pass over memory.
     body = "y = x; for (int k = 0; k < 256; ++k) y = y * factor + x;"
     kernel = peers.cupy and peers.cupy.ElementwiseKernel("T x, T factor", "T y", body, "intensity")
-    for dtype, factor in (("f32", 0.99999), ("f64", 0.99999), ("i32", 0x7F4A7C15), ("i64", 0x1E3779B97F4A7C15)):
+    for dtype, factor in (
+        ("f32", 0.99999),
+        ("f64", 0.99999),
+        ("i32", 0x7F4A7C15),
+        ("i64", 0x1E3779B97F4A7C15),
+    ):
         race = Race(program, peers, ("intensity", dtype, VECTOR), "ops=1")
         arrays = race.inputs("x", "x")
         yield from race.on_gpu(arrays, partial(by_torch, factor), None)
         yield from race.on_cpu(arrays, partial(by_torch, factor), partial(by_numpy, factor))
         if kernel:
             race = Race(program, peers, ("intensity", dtype, VECTOR), "ops=256", rows="resident")
-            unsigned = [array.view(f"u{array.itemsize}") if dtype[0] == "i" else array for array in arrays]
+            unsigned = [
+                array.view(f"u{array.itemsize}") if dtype[0] == "i" else array for array in arrays
+            ]
             yield from race.on_gpu(unsigned, None, partial(by_cupy, kernel, factor))
 
 

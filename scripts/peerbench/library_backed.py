@@ -55,7 +55,9 @@ def blas_vectors(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator
     for dtype in FLOATS:
         race = Race(program, peers, ("axpy", dtype, VECTOR))
         arrays = race.inputs("x", "y")
-        yield from race.on_gpu(arrays, add_scaled, lambda x, y: optional("cupy.cublas").axpy(0.75, x, y))
+        yield from race.on_gpu(
+            arrays, add_scaled, lambda x, y: optional("cupy.cublas").axpy(0.75, x, y)
+        )
         yield from against_openblas(race, "axpy", arrays, add_scaled)
 
         race = Race(program, peers, ("dot", dtype, VECTOR))
@@ -82,7 +84,9 @@ def blas_matrices(program: Program, peers: Libraries, has_gpu: bool) -> Iterator
     for dtype in FLOATS:
         if has_gpu:
             race = Race(program, peers, ("gemm", dtype, 2**24), rows="resident")
-            yield from race.on_gpu(race.inputs("a", "b", "b"), product, lambda a, b, c: a.dot(b, out=c))
+            yield from race.on_gpu(
+                race.inputs("a", "b", "b"), product, lambda a, b, c: a.dot(b, out=c)
+            )
             race = Race(program, peers, ("lu", dtype, 2**24), rows="resident")
             yield from race.on_gpu(race.inputs("a"), factor, factor_on_cupy)
         race = Race(program, peers, ("gemm", dtype, 4 * 10**6), rows=ON_CPU)
@@ -110,12 +114,16 @@ def fourier(program: Program, peers: Libraries, has_gpu: bool) -> Iterator[Pair]
         for size, taps, length in ((705830, 794029, 1500000), (10**7, 256, 10077696)):
             race = Race(program, peers, ("fftconv", dtype, size), f"taps={taps}", rows="resident")
             on_cupy = peers.cupy and optional("cupyx.scipy.signal").fftconvolve
-            yield from race.on_gpu(race.inputs("signal", "taps"), partial(convolve, length), on_cupy)
+            yield from race.on_gpu(
+                race.inputs("signal", "taps"), partial(convolve, length), on_cupy
+            )
 
     # One type, and smaller sizes, since FFTW takes seconds to plan each.
     race = Race(program, peers, ("fft", "f64", 2**20), rows=ON_CPU)
     arrays = race.inputs("signal")
-    yield from against_direct(race, "FFTW", partial(fftw_time, "f64", "fft", (*arrays,)), arrays, transform)
+    yield from against_direct(
+        race, "FFTW", partial(fftw_time, "f64", "fft", (*arrays,)), arrays, transform
+    )
     race = Race(program, peers, ("fftconv", "f64", 2**19), "taps=2^19", rows=ON_CPU)
     arrays = race.inputs("signal", "taps")
     seconds_on = partial(fftw_time, "f64", "convolve", (*arrays, 2**20))

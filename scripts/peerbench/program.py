@@ -35,7 +35,7 @@ class Program:
     folder: Path
 
     def call(self, *arguments: str) -> Figures:
-        command = [str(self.path), *arguments, "--json=-"]
+        command = [str(self.path), *arguments, "--no-refine", "--json=-"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise SystemExit(f"peers.py: {' '.join(command)} failed: {done.stderr.strip()}")

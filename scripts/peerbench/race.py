@@ -49,7 +49,9 @@ class Race:
 
     def on_gpu(self, arrays: Arrays, torch: Work | None, cupy: Work | None) -> Iterator[Pair]:
         if torch:
-            yield self.pair("cuda", "torch CUDA", self.peers.on_torch_gpu(torch, *arrays), NEARLY_PEER)
+            yield self.pair(
+                "cuda", "torch CUDA", self.peers.on_torch_gpu(torch, *arrays), NEARLY_PEER
+            )
         if cupy:
             yield self.pair("cuda", "CuPy", self.peers.on_cupy(cupy, *arrays), NEARLY_PEER)
 

@@ -1,61 +1,59 @@
-"""Laying the panels out, and writing the picture."""
+"""Laying out the curves: a row of panels for each series."""
 
-import os
-from pathlib import Path
+from matplotlib.figure import Figure, SubFigure
 
-import matplotlib
-from matplotlib.figure import Figure
-
+from plotting.overlay import draw_overlay
 from plotting.panels import draw_speedups, draw_split, draw_times, phases_of
-from plotting.runs import Series
+from plotting.runs import Run, Series
 
 PANEL_INCHES = (5.2, 4.5)
-DOTS_PER_INCH = 110
 
-matplotlib.rcParams.update(
-    {
-        "text.parse_math": False,  # a $ in a name is only a $
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlesize": "medium",
-        "axes.axisbelow": True,
-        "legend.edgecolor": "none",
-    }
-)
+Group = dict[str, Series]  # one series in several runs, by the run's label
 
 
-def panel_count(series: Series) -> int:
-    return 1 + bool(series.crossovers) + bool(phases_of(series))
+def labels_of(runs: list[Run]) -> list[str]:
+    """The hardware, and where that is not enough, the file."""
+    labels = [str(run.hardware) for run in runs]
+    if len(set(labels)) == len(labels):
+        return labels
+    return [f"{index + 1}. {run.name}: {run.hardware}" for index, run in enumerate(runs)]
 
 
-def draw(all_series: list[Series]) -> Figure:
-    """A row of panels for each series."""
-    columns = max(panel_count(series) for series in all_series)
+def groups_in(runs: list[Run]) -> list[Group]:
+    groups: dict[tuple[str, str], Group] = {}
+    for label, run in zip(labels_of(runs), runs, strict=True):
+        for series in run.series:
+            groups.setdefault((series.title, series.along), {})[label] = series
+    return list(groups.values())
+
+
+def panel_count(group: Group) -> int:
+    first, *others = group.values()
+    has_speedups = any(series.crossovers for series in group.values())
+    return 1 + has_speedups + (not others and bool(phases_of(first)))
+
+
+def draw_row(row: SubFigure, group: Group) -> None:
+    series, *others = group.values()
+    count = panel_count(group)
+    panels = [row.add_subplot(1, count, place + 1) for place in range(count)]
+    if others:
+        row.suptitle(series.title, fontsize="large")
+        draw_overlay(row, panels, group)
+        return
+    row.suptitle(f"{series.title}\n{series.hardware}", fontsize="large")
+    draw_times(panels[0], series)
+    if series.crossovers:
+        draw_speedups(panels[1], series)
+    if phases := phases_of(series):
+        draw_split(panels[-1], series.along, *phases)
+
+
+def draw_curves(groups: list[Group]) -> Figure:
+    columns = max(panel_count(group) for group in groups)
     width, height = PANEL_INCHES
-    figure = Figure(
-        figsize=(width * max(columns, 1.5), height * len(all_series)), layout="constrained"
-    )
-    grid = figure.add_gridspec(len(all_series), 1)
-    for index, series in enumerate(all_series):
-        row = figure.add_subfigure(grid[index])
-        row.suptitle(f"{series.title}\n{series.hardware}", fontsize="large")
-        count = panel_count(series)
-        panels = [row.add_subplot(1, count, place + 1) for place in range(count)]
-        draw_times(panels[0], series)
-        if series.crossovers:
-            draw_speedups(panels[1], series)
-        if phases := phases_of(series):
-            draw_split(panels[-1], series.along, *phases)
+    figure = Figure(figsize=(width * max(columns, 2), height * len(groups)), layout="constrained")
+    grid = figure.add_gridspec(len(groups), 1)
+    for index, group in enumerate(groups):
+        draw_row(figure.add_subfigure(grid[index]), group)
     return figure
-
-
-def save(figure: Figure, path: Path) -> None:
-    """The picture appears whole or not at all."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        with draft.open("wb") as file:
-            figure.savefig(file, format=path.suffix[1:].lower(), dpi=DOTS_PER_INCH)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

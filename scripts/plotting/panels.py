@@ -3,53 +3,30 @@
 import math
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from plotting.runs import Curve, Series, Track, side_of
+from plotting.runs import Crossover, Curve, Series, Track, is_whole_call
+from plotting.style import DASHES, colour_of, label_of, use_log_axes
 from plotting.units import format_size, format_time
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = {
-    "serial": "#7f7f7f",
-    "openmp": "#0072b2",
-    "gpu-resident": "#009e73",
-    "gpu-pinned": "#e69f00",
-    "gpu-pageable": "#d55e00",
-    "gpu-overlap": "#cc79a7",
-    "gpu-mapped": "#56b4e9",
-}
 PHASES = (
     ("h2d", "upload", "#e69f00"),
     ("compute", "compute", "#009e73"),
     ("d2h", "download", "#56b4e9"),
 )
-DASHES = ("-", "--", ":", "-.")
-
-
-def colour_of(side: str | None) -> str:
-    return COLOURS.get(side or "", "black")
-
-
-def use_log_axes(axes: Axes, series: Series) -> None:
-    axes.set(xscale="log", yscale="log", xlabel=series.along or "elements")
-    axes.grid(visible=True, color="#e4e4e4")
-    for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
-        steps = (1.0,) if high / low > 100 else (1.0, 2.0, 5.0)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=12))
-        axis.set_minor_formatter(NullFormatter())
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: format_size(size)))
 
 
 def draw_times(axes: Axes, series: Series) -> None:
     gpu_variants = list(dict.fromkeys(track.variant for track in series.curves if track.on_gpu))
-    tracks = [track for track in series.curves if side_of(track)]
+    tracks = [track for track in series.curves if is_whole_call(track)]
     for track in tracks or series.curves:
         curve = series.curves[track]
         label, colour, dashes = track.variant, colour_of(track.variant), "-"
         if track.on_gpu:
             timer = None if track.timer == "total" else track.timer
             label = ", ".join(part for part in (track.variant, timer, track.transfer) if part)
-            colour = colour_of(side_of(track) or f"gpu-{track.transfer or 'resident'}")
+            label = series.hardware.marked(label)
+            colour = colour_of(f"gpu-{track.transfer or 'resident'}")
             dashes = DASHES[
                 (gpu_variants.index(track.variant) + (track.timer == "d2h")) % len(DASHES)
             ]
@@ -63,39 +40,47 @@ def draw_times(axes: Axes, series: Series) -> None:
             label=label,
         )
     for pair in series.crossovers:
-        if pair.size and (seconds := at_size(series.curve_of(pair.challenger), pair.size)):
-            mark(axes, pair.size, seconds, colour_of(pair.challenger))
-    use_log_axes(axes, series)
+        curve = series.curve_of(pair.challenger)
+        if pair.crossing and (seconds := at_size(curve, pair.crossing.size)):
+            mark(axes, pair.crossing.size, seconds, colour_of(pair.challenger))
+    finish_times(axes, series.along)
+    axes.legend(loc="upper left", fontsize="small" if len(tracks) < 8 else "x-small")
+
+
+def finish_times(axes: Axes, along: str) -> None:
+    use_log_axes(axes, along)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda seconds, _: format_time(seconds)))
     axes.set_title("Time for one call")
-    axes.legend(loc="upper left", fontsize="small" if len(tracks) < 8 else "x-small")
+
+
+def plot_speedup(axes: Axes, pair: Crossover, style: str, label: str | None = None) -> None:
+    colour = colour_of(pair.challenger)
+    positions, speedups, lows, highs = zip(*pair.standings, strict=True)
+    axes.plot(positions, speedups, style, markersize=3.5, color=colour, label=label)
+    axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
+    if pair.crossing:
+        mark(axes, pair.crossing.size, 1, colour)
 
 
 def draw_speedups(axes: Axes, series: Series) -> None:
     for pair in series.crossovers:
-        baseline, challenger = series.curve_of(pair.baseline), series.curve_of(pair.challenger)
-        sizes = [size for size in baseline if size in challenger]
-        colour = colour_of(pair.challenger)
-        label = pair.challenger.replace("gpu-", "GPU ")
-        if pair.baseline != "cpu":
-            label += f" over {pair.baseline}"
-        if pair.size:
-            label += f": from {format_size(pair.size)}"
-            mark(axes, pair.size, 1, colour)
-        ratios = [baseline[size] / challenger[size] for size in sizes]
-        axes.plot(sizes, ratios, marker="o", markersize=3.5, color=colour, label=label)
+        outcome = f"from {format_size(pair.crossing.size)}" if pair.crossing else pair.verdict
+        plot_speedup(axes, pair, "o-", f"{label_of(pair.challenger, series.hardware)}: {outcome}")
+    finish_speedups(axes, series.along, any(pair.baseline == "cpu" for pair in series.crossovers))
+    axes.legend(loc="lower right", fontsize="small")
+
+
+def finish_speedups(axes: Axes, along: str, races_gpu: bool) -> None:
     axes.axhline(1, color="black", linewidth=0.9)
     axes.set_yscale("log")
     low, high = axes.get_ylim()
     axes.set_ylim(min(low, 0.5), max(high, 2))
     axes.axhspan(1, max(high, 2), color="#009e73", alpha=0.05, linewidth=0)
-    use_log_axes(axes, series)
+    use_log_axes(axes, along)
     axes.yaxis.set_major_formatter(
         FuncFormatter(lambda ratio, _: f"{ratio:g}\N{MULTIPLICATION SIGN}")
     )
-    races_gpu = any(pair.baseline == "cpu" for pair in series.crossovers)
     axes.set_title(f"Speed-up{' over the best CPU' if races_gpu else ''}, crossovers ringed")
-    axes.legend(loc="lower right", fontsize="small")
 
 
 def phases_of(series: Series) -> tuple[str, list[Curve]] | None:
@@ -113,7 +98,7 @@ def phases_of(series: Series) -> tuple[str, list[Curve]] | None:
         if not curves[0] and (total := series.curves.get(track._replace(timer="total"))):
             curves[0] = dict.fromkeys(total, 0.0)  # a workload with no input has no upload
         if sizes := [size for size in curves[0] if all(size in curve for curve in curves)]:
-            return f"{track.variant}, {track.transfer}", [
+            return series.hardware.marked(f"{track.variant}, {track.transfer}"), [
                 {size: curve[size] for size in sizes} for curve in curves
             ]
     return None
@@ -135,7 +120,7 @@ def draw_split(axes: Axes, along: str, name: str, curves: list[Curve]) -> None:
         )
     axes.set(ylim=(0, 1.16), yticks=[0, 0.25, 0.5, 0.75, 1], xlabel=along or "elements")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_title(f"Where the GPU's time goes ({name})")
+    axes.set_title(f"Where the time goes: {name}")
     axes.legend(loc="upper center", ncols=len(PHASES), fontsize="small", frameon=False)
 
 

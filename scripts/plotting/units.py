@@ -19,5 +19,9 @@ def format_size(size: float) -> str:
     return f"{rounded / 10**exponent:.2g}e{exponent}"
 
 
+def format_ratio(ratio: float) -> str:
+    return f"{round_to_digits(ratio, 2):g}\N{MULTIPLICATION SIGN}"
+
+
 def round_to_digits(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")

@@ -3,57 +3,116 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 namespace gpubench {
+namespace {
+
+constexpr double shortest_plateau = 4;  // as a factor of size
+constexpr double longest_flicker = 2;
+
+using Entry = Standings::value_type;
+
+bool is_ahead(const Entry& entry) { return lead_of(entry.second) == Lead::ahead; }
+bool is_level(const Entry& entry) { return lead_of(entry.second) == Lead::level; }
+double log_size(const Entry& entry) { return std::log(static_cast<double>(entry.first)); }
+
+/// The part of this step, on a log axis, over which the straight line of the speed-up is above 1.
+double share_above_one(const Entry& from, const Entry& to) {
+  const auto [less, more] =
+      std::minmax({std::log(from.second.speedup.median), std::log(to.second.speedup.median)});
+  if (more <= 0) return 0;
+  return less >= 0 ? 1 : more / (more - less);
+}
+
+/// Goes outward from a lead's outermost `win`, up or down as the iterator does, through level
+/// positions to a loss. Empty at the end of the sweep.
+template <class Iterator>
+std::optional<Crossing> crossing_beyond(Iterator win, Iterator end) {
+  const Iterator next = std::next(win);
+  if (next == end) return std::nullopt;
+  const Iterator past_level = std::find_if_not(next, end, is_level);
+  const bool finds_loss = past_level != end && !is_ahead(*past_level);
+  const Iterator far = finds_loss ? past_level : std::prev(past_level);
+  const double level_width =
+      past_level == next ? 0 : std::abs(log_size(*std::prev(past_level)) - log_size(*next));
+  const bool has_plateau = level_width > std::log(shortest_plateau);
+
+  double at = log_size(*win);
+  if (has_plateau) {
+    at = (at + log_size(*next)) / 2;
+  } else {
+    // Noise can take the line across 1 several times. Adding up its parts above 1 averages them.
+    for (Iterator from = win; from != far; ++from) {
+      const Entry& to = *std::next(from);
+      at += share_above_one(*from, to) * (log_size(to) - log_size(*from));
+    }
+  }
+  const auto [low, high] = std::minmax(win->first, far->first);
+  return Crossing{std::exp(at), low, high, has_plateau};
+}
+
+/// Close to a crossing, a lone win followed by a tie is noise, and no lead of its own.
+Standings without_flicker(Standings standings) {
+  std::optional<std::size_t> lead_begins;
+  bool has_tie_between = false;
+  for (auto entry = standings.rbegin(); entry != standings.rend(); ++entry) {
+    if (is_level(*entry)) {
+      has_tie_between = true;
+    } else if (!is_ahead(*entry)) {
+      lead_begins.reset();
+    } else if (lead_begins && has_tie_between && entry->first * longest_flicker > *lead_begins) {
+      entry->second.speedup.low = 1;
+    } else {
+      lead_begins = entry->first;
+      has_tie_between = false;
+    }
+  }
+  return standings;
+}
+
+Verdict verdict_for(const Standings& standings, const std::vector<Stretch>& leads) {
+  const Lead at_largest = lead_of(standings.rbegin()->second);
+  if (at_largest == Lead::ahead) return leads.back().begins ? Verdict::crosses : Verdict::always;
+  return leads.empty() && at_largest == Lead::behind ? Verdict::never : Verdict::unclear;
+}
+
+}  // namespace
 
 std::string name_of(Verdict verdict) {
   constexpr std::array names{"crosses", "always", "never", "unclear"};
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-std::optional<Crossover> find_crossover(const Curve& baseline, const Curve& challenger) {
-  Crossover found;
-  for (const auto& [size, time] : baseline) {
-    if (challenger.contains(size)) found.speedups[size] = time / challenger.at(size);
+std::vector<Stretch> leads_in(const Standings& standings) {
+  const Standings steady = without_flicker(standings);
+  std::vector<Stretch> leads;
+  auto first = std::ranges::find_if(steady, is_ahead);
+  while (first != steady.end()) {
+    const auto past = std::find_if_not(first, steady.end(), is_ahead);
+    const auto last = std::prev(past);
+    leads.push_back({first->first, last->first,
+                     crossing_beyond(std::make_reverse_iterator(std::next(first)), steady.rend()),
+                     crossing_beyond(last, steady.end())});
+    first = std::find_if(past, steady.end(), is_ahead);
   }
-  const auto& speedups = found.speedups;
-  if (speedups.empty()) return std::nullopt;
+  return leads;
+}
 
-  const auto wins = [](const auto& entry) { return entry.second > 1; };
-  const auto last_loss = std::find_if_not(speedups.rbegin(), speedups.rend(), wins);
-  if (last_loss == speedups.rend()) {
-    found.verdict = Verdict::always;
-  } else if (last_loss == speedups.rbegin()) {
-    found.verdict = std::ranges::any_of(speedups, wins) ? Verdict::unclear : Verdict::never;
-  } else {
-    const auto [low, behind] = *last_loss;
-    const auto [high, ahead] = *last_loss.base();
-    const double fraction = std::log(behind) / std::log(behind / ahead);
-    const double span = static_cast<double>(high) / static_cast<double>(low);
-    found.verdict = Verdict::crosses;
-    found.crossing = {static_cast<double>(low) * std::pow(span, fraction), low, high};
-  }
+Crossover find_crossover(Standings standings, Pairing pairing) {
+  Crossover found{std::move(pairing), std::move(standings)};
+  found.leads = leads_in(found.standings);
+  found.verdict = verdict_for(found.standings, found.leads);
+  if (found.verdict == Verdict::crosses) found.crossing = found.leads.back().begins;
   return found;
 }
 
 std::vector<Crossover> crossovers_of(const Series& series) {
   std::vector<Crossover> all;
-  const auto compare = [&](std::string baseline, const Curve& baseline_times,
-                           std::string challenger, const Curve& challenger_times) {
-    if (auto found = find_crossover(baseline_times, challenger_times)) {
-      found->baseline = std::move(baseline);
-      found->challenger = std::move(challenger);
-      all.push_back(std::move(*found));
-    }
-  };
-  compare("serial", curve_of(series, "serial", Timer::total), "openmp",
-          curve_of(series, "openmp", Timer::total));
-  const Curve cpu = fastest_curve(series, Target::cpu, Timer::total);
-  compare("cpu", cpu, "gpu-resident", fastest_curve(series, Target::gpu, Timer::resident));
-  for (const Transfer transfer : all_transfers) {
-    compare("cpu", cpu, "gpu-" + name_of(transfer),
-            fastest_curve(series, Target::gpu, Timer::total, transfer));
+  for (const Pairing& pairing : all_pairings()) {
+    Standings standings = standings_of(evidence_of(series, pairing));
+    if (!standings.empty()) all.push_back(find_crossover(std::move(standings), pairing));
   }
   return all;
 }

@@ -1,41 +1,52 @@
-// A crossover is the size from which the challenger wins at every larger size measured.
-// Along a parameter, its values stand for the sizes.
+// A crossover is the size from which the challenger wins, beyond the noise, at every larger size
+// measured. Along a parameter, its values stand for the sizes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "src/analysis/series.hpp"
+#include "src/analysis/standings.hpp"
 
 namespace gpubench {
 
-/// `unclear`: the challenger wins somewhere, but not at the largest size.
+/// `unclear`: the sides are level at the largest size, or a lead has ended by then.
 enum class Verdict : std::uint8_t { crosses, always, never, unclear };
 
 std::string name_of(Verdict verdict);
 
+/// Where a lead begins or ends. `low` and `high` were measured, and the sides are level between.
 struct Crossing {
-  double size = 0;       ///< interpolated on log-log axes
-  std::size_t low = 0;   ///< the last size that the challenger loses
-  std::size_t high = 0;  ///< the next size measured
+  double size = 0;
+  std::size_t low = 0;
+  std::size_t high = 0;
+  bool has_plateau = false;  ///< they are level for long, and `size` is where the lead shows
+};
+
+/// An unbroken run of wins. It has no crossing where it reaches the end of the sweep.
+struct Stretch {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::optional<Crossing> begins{};
+  std::optional<Crossing> ends{};
 };
 
 struct Crossover {
-  std::string baseline{};
-  std::string challenger{};
+  Pairing pairing{};
+  Standings standings{};  ///< never empty
+  std::vector<Stretch> leads{};
   Verdict verdict = Verdict::unclear;
-  std::optional<Crossing> crossing{};
-  std::map<std::size_t, double> speedups{};  ///< the challenger's, where both were measured
+  std::optional<Crossing> crossing{};  ///< for `crosses`
 };
 
-/// Empty if the curves have no size in common.
-std::optional<Crossover> find_crossover(const Curve& baseline, const Curve& challenger);
+std::vector<Stretch> leads_in(const Standings& standings);
 
-/// `serial` against `openmp`; then `cpu` against `gpu-resident` and each `gpu-<transfer>`.
+/// `standings` must not be empty.
+Crossover find_crossover(Standings standings, Pairing pairing = {});
+
+/// For each pairing that has a position in common.
 std::vector<Crossover> crossovers_of(const Series& series);
 
 }  // namespace gpubench

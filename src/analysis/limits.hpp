@@ -1,6 +1,7 @@
 // What binds a row: the ceiling that would take longest for its work, were that its only cost.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,9 +10,13 @@
 
 namespace gpubench {
 
+enum class Bound : std::uint8_t { latency, transfer, memory, memory_latency, arithmetic };
+
+std::string name_of(Bound bound);
+
 struct Limit {
-  std::string name;  ///< latency, transfer, memory, memory-latency or arithmetic
-  double seconds;    ///< the least that a call could take
+  Bound bound;
+  double seconds;  ///< the least that a call could take
 };
 
 std::set<Ceiling> ceilings_needed(const RowId& row, const Demand& demand);
@@ -19,6 +24,10 @@ std::set<Ceiling> ceilings_needed(const RowId& row, const Demand& demand);
 /// Empty if a ceiling that might bind is not known.
 std::optional<Limit> binding_limit(const RowId& row, const Demand& demand,
                                    const Ceilings& ceilings);
+
+/// The same for the work alone, with no launch, fork or copy.
+std::optional<Limit> work_limit(const PointId& point, const Demand& demand,
+                                const Ceilings& ceilings);
 
 /// The bytes and FLOPs that this timer spans.
 Cost cost_of(const Row& row);

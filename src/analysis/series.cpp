@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/analysis/statistics.hpp"
-
 namespace gpubench {
 
 namespace {
@@ -18,19 +16,26 @@ SeriesId without(SeriesId id, const std::string& param) {
 
 }  // namespace
 
+std::optional<std::size_t> axis_value(const SeriesId& series, const std::string& param) {
+  const auto found = series.params.find(param);
+  const auto* whole =
+      found == series.params.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
+  return whole != nullptr && *whole >= 1 ? std::optional<std::size_t>(*whole) : std::nullopt;
+}
+
 std::vector<Series> series_in(const Results& results, const std::string& along) {
   std::vector<Series> all;
+  const auto find = [&](const SweepId& id) {
+    return std::find_if(all.rbegin(), all.rend(), [&](const Series& one) { return one.id == id; });
+  };
   const auto series_of = [&](const PointId& point) -> Series& {
-    Series wanted{.id = point.series};
-    if (!along.empty())
-      wanted = {.id = without(point.series, along), .along = along, .size = point.size};
-    const auto known = std::find_if(all.rbegin(), all.rend(), [&](const Series& one) {
-      return one.size == wanted.size && one.id == wanted.id;
-    });
-    return known != all.rend() ? *known : all.emplace_back(wanted);
+    const SweepId id = along.empty() ? SweepId{point.series}
+                                     : SweepId{without(point.series, along), along, point.size};
+    const auto known = find(id);
+    return known != all.rend() ? *known : all.emplace_back(Series{id});
   };
   const auto is_on_axis = [&](const PointId& point) {
-    return along.empty() || point.series.params.contains(along);
+    return along.empty() || axis_value(point.series, along);
   };
   for (const Row& row : results.rows) {
     if (is_on_axis(row.id.point)) series_of(row.id.point).rows.push_back(&row);
@@ -40,12 +45,25 @@ std::vector<Series> series_in(const Results& results, const std::string& along) 
     if (gap.outcome == Outcome::no_gpu || !is_on_axis(gap.point)) continue;
     series_of(gap.point).unmeasured.push_back(&gap);
   }
+  for (const Rematch& rematch : results.rematches) {
+    if (const auto series = find(rematch.sweep); series != all.rend())
+      series->rematches.push_back(&rematch);
+  }
   return all;
 }
 
 std::size_t position_of(const PointId& point, const Series& series) {
-  if (series.along.empty()) return point.size;
-  return std::get<std::int64_t>(point.series.params.at(series.along));
+  if (series.id.along.empty()) return point.size;
+  return std::get<std::int64_t>(point.series.params.at(series.id.along));
+}
+
+const Row* row_for(const Series& series, const RowId& like, std::size_t position) {
+  const auto found = std::ranges::find_if(series.rows, [&](const Row* row) {
+    const RowId& id = row->id;
+    return id.point.variant == like.point.variant && id.timer == like.timer &&
+           id.transfer == like.transfer && position_of(id.point, series) == position;
+  });
+  return found == series.rows.end() ? nullptr : *found;
 }
 
 std::set<std::size_t> positions_in(const Series& series) {
@@ -64,30 +82,6 @@ std::vector<std::string> variants_in(const Series& series, Target target) {
     }
   }
   return variants;
-}
-
-Curve curve_of(const Series& series, const std::string& variant, Timer timer,
-               std::optional<Transfer> transfer) {
-  Curve curve;
-  for (const Row* row : series.rows) {
-    const RowId& id = row->id;
-    if (id.point.variant == variant && id.timer == timer && id.transfer == transfer) {
-      curve[position_of(id.point, series)] = time_of(*row).median;
-    }
-  }
-  return curve;
-}
-
-Curve fastest_curve(const Series& series, Target target, Timer timer,
-                    std::optional<Transfer> transfer) {
-  Curve fastest;
-  for (const std::string& variant : variants_in(series, target)) {
-    for (const auto& [size, time] : curve_of(series, variant, timer, transfer)) {
-      double& best = fastest.try_emplace(size, time).first->second;
-      best = std::min(best, time);
-    }
-  }
-  return fastest;
 }
 
 }  // namespace gpubench

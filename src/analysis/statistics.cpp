@@ -36,6 +36,12 @@ double uncertainty(const Estimate& estimate) {
   return (estimate.high - estimate.low) / 2 / estimate.median;
 }
 
+double on_log_line(double x, std::pair<double, double> from, std::pair<double, double> to) {
+  if (from.first == to.first) return from.second;
+  const double fraction = std::log(x / from.first) / std::log(to.first / from.first);
+  return from.second * std::pow(to.second / from.second, fraction);
+}
+
 Estimate time_of(const Row& row) {
   if (row.repetitions.size() == 1) return row.repetitions[0].time;
   std::vector<double> medians(row.repetitions.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "src/results/results.hpp"
@@ -12,6 +13,9 @@ Estimate estimate_median(std::vector<double> samples);
 
 /// Half the interval's width, over the median.
 double uncertainty(const Estimate& estimate);
+
+/// The value at `x` of the straight line, on log-log axes, through two points.
+double on_log_line(double x, std::pair<double, double> from, std::pair<double, double> to);
 
 /// A row's one measurement, or the median of its repetitions.
 Estimate time_of(const Row& row);

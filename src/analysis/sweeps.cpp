@@ -13,7 +13,7 @@ namespace {
 struct Family {
   SeriesId id{};
   std::set<std::size_t> sizes{};
-  std::map<std::string, std::set<std::int64_t>> values{};  ///< of the swept parameters
+  std::map<std::string, std::set<std::size_t>> values{};  ///< of the swept parameters
 };
 
 bool belongs(const SeriesId& series, const Family& family) {
@@ -22,17 +22,23 @@ bool belongs(const SeriesId& series, const Family& family) {
 
 std::vector<Family> families_in(const Results& results) {
   std::vector<Family> families;
-  for (const Series& series : series_in(results)) {
-    auto family =
-        std::ranges::find_if(families, [&](const Family& one) { return belongs(series.id, one); });
-    if (family == families.end()) family = families.insert(family, {.id = series.id});
+  const auto all = series_in(results);
+  for (const Series& series : all) {
+    auto family = std::ranges::find_if(
+        families, [&](const Family& one) { return belongs(series.id.series, one); });
+    if (family == families.end()) family = families.insert(family, {.id = series.id.series});
     family->sizes.merge(positions_in(series));
-    for (const auto& [key, value] : series.id.params) {
-      if (const auto* whole = std::get_if<std::int64_t>(&value)) family->values[key].insert(*whole);
+    for (const auto& [key, value] : series.id.series.params) {
+      if (const auto whole = axis_value(series.id.series, key)) family->values[key].insert(*whole);
     }
   }
   for (Family& family : families) {
-    std::erase_if(family.values, [](const auto& axis) { return axis.second.size() < 2; });
+    std::erase_if(family.values, [&](const auto& axis) {
+      const auto is_off_it = [&](const Series& one) {
+        return belongs(one.id.series, family) && !axis_value(one.id.series, axis.first);
+      };
+      return axis.second.size() < 2 || std::ranges::any_of(all, is_off_it);
+    });
   }
   return families;
 }
@@ -42,7 +48,7 @@ void add_along(const Results& results, const Family& family, const std::string& 
                std::vector<Series>& all) {
   auto found = series_in(results, param);
   std::ranges::copy_if(found, std::back_inserter(all),
-                       [&](const Series& one) { return belongs(one.id, family); });
+                       [&](const Series& one) { return belongs(one.id.series, family); });
 }
 
 }  // namespace

@@ -112,6 +112,7 @@ std::vector<Warning> warnings_in(const Results& results) {
 
   std::map<Disturbance, std::vector<const Row*>> disturbed;
   for (const Row& row : results.rows) {
+    if (results.recording && row.id.point.target == Target::gpu) continue;
     std::set<Disturbance> seen;
     for (const Measurement& one : row.repetitions)
       seen.insert(one.disturbances.begin(), one.disturbances.end());

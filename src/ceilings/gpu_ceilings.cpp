@@ -12,7 +12,8 @@ using enum Ceiling;
 using Bytes = std::span<std::byte>;
 
 constexpr std::size_t latency_bytes = 8;
-constexpr std::size_t transfer_bytes = 256 << 20;
+constexpr std::size_t trip_bytes = 4096;
+constexpr std::size_t transfer_bytes = pageable_steps.back().bytes;
 constexpr std::size_t device_bytes = std::size_t{2} << 30;
 
 class GpuCeilings {
@@ -101,10 +102,35 @@ class GpuCeilings {
     queued(ceilings[3], transfer_bytes, [&] { down(transfer_bytes); }, is_pinned);
   }
 
+  /// On the host's clock: an upload, an empty kernel, a download, and the wait.
+  [[nodiscard]] double trip(Bytes host, Bytes device, std::size_t up, std::size_t down) const {
+    const Call once = [&] {
+      gpu_->upload(device.first(up), host.first(up), Lane::main);
+      gpu_->launch_empty_kernel();
+      gpu_->download(host.last(down), device.last(down), Lane::main);
+      gpu_->synchronize();
+    };
+    return median_seconds(host_probe(environment_->clock, once), environment_->clock);
+  }
+
+  /// By what they add to a trip, since copies in a row would hide each other's staging.
+  void short_pageable_copies(Bytes host, Bytes device) const {
+    const double least = trip(host, device, trip_bytes, trip_bytes);
+    (*found_)(trip_pageable, least);
+    for (const auto& [bytes, upload, download] :
+         std::span(pageable_steps).first(pageable_steps.size() - 1)) {
+      for (const Ceiling way : {upload, download}) {
+        const double seconds = trip(host, device, trip_bytes + (way == upload ? bytes : 0),
+                                    trip_bytes + (way == download ? bytes : 0));
+        (*found_)(way, static_cast<double>(bytes) / std::max(seconds - least, seconds / 100));
+      }
+    }
+  }
+
   void pinned_copies() const {
     if (transfer_bytes > environment_->max_memory ||
         !wants_any({upload_latency_pinned, upload_pinned, download_latency_pinned, download_pinned,
-                    both_ways, pinning})) {
+                    trip_pinned, both_ways, pinning})) {
       return;
     }
     if (wanted_->contains(pinning)) {
@@ -119,6 +145,9 @@ class GpuCeilings {
     const Memory device = gpu_->allocate(transfer_bytes);
     copies(host.bytes(), device.bytes(),
            {upload_latency_pinned, upload_pinned, download_latency_pinned, download_pinned}, true);
+    if (wanted_->contains(trip_pinned)) {
+      (*found_)(trip_pinned, trip(host.bytes(), device.bytes(), trip_bytes, trip_bytes));
+    }
     queued(both_ways, transfer_bytes, [&] {
       constexpr std::size_t half = transfer_bytes / 2;
       gpu_->order(Lane::main, Lane::download);
@@ -131,7 +160,7 @@ class GpuCeilings {
   void pageable_copies() const {
     if (transfer_bytes > environment_->max_memory ||
         !wants_any({upload_latency_pageable, upload_pageable, download_latency_pageable,
-                    download_pageable})) {
+                    download_pageable, trip_pageable})) {
       return;
     }
     const Memory host = allocate_host(transfer_bytes);
@@ -139,6 +168,7 @@ class GpuCeilings {
     copies(host.bytes(), device.bytes(),
            {upload_latency_pageable, upload_pageable, download_latency_pageable, download_pageable},
            false);
+    if (wanted_->contains(trip_pageable)) short_pageable_copies(host.bytes(), device.bytes());
   }
 
   const std::set<Ceiling>* wanted_;

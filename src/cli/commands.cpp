@@ -12,8 +12,10 @@
 #include "src/cli/publisher.hpp"
 #include "src/cli/terminal.hpp"
 #include "src/files/output_file.hpp"
+#include "src/measure/follow_up.hpp"
 #include "src/measure/run_points.hpp"
 #include "src/plan/libraries.hpp"
+#include "src/plan/recorded_gpu.hpp"
 #include "src/report/catalogue.hpp"
 #include "src/report/console.hpp"
 #include "src/report/machine_text.hpp"
@@ -28,18 +30,24 @@ GpuNeed gpu_need_of(const Plan& plan) {
   return std::ranges::any_of(plan.points, needs_gpu) ? GpuNeed::wanted : GpuNeed::none;
 }
 
-void leave_out_gpu_points(Plan& plan, Results& results) {
+/// Returns whether there were any.
+bool leave_out_gpu_points(Plan& plan, Results& results) {
   const std::string& why = results.machine.why_no_gpu;
   for (const Point& point : plan.points) {
     if (needs_gpu(point))
-      results.unmeasured.push_back({point.id, Outcome::no_gpu, "no GPU: " + why});
+      results.unmeasured.push_back({point.id, Outcome::no_gpu, no_gpu_prefix + why});
   }
-  if (std::erase_if(plan.points, needs_gpu) > 0)
-    notice("no GPU, so only the CPU variants run: " + why);
+  if (std::erase_if(plan.points, needs_gpu) == 0) return false;
+  notice("no GPU, so only the CPU variants run: " + why);
+  return true;
 }
 
 std::set<Ceiling> ceilings_for(const Plan& plan) {
   std::set<Ceiling> needed;
+  if (std::ranges::any_of(plan.points, needs_gpu)) {
+    needed = ceilings_for_any_job();  // so that any such run suits predict --from
+    needed.insert(Ceiling::pinning);
+  }
   for (const Point& point : plan.points) {
     const Demand demand = demand_of(point.subject->declared);
     for (const RowId& row : point.rows) needed.merge(ceilings_needed(row, demand));
@@ -75,9 +83,13 @@ Results record_and_publish(Results start, Publisher& publisher, const Measure& m
   return results;
 }
 
-void show_row(const RowId& row, std::size_t done, std::size_t total) {
+void show_step(const std::string& what) {
   const auto lock = defer_interrupts();  // or this line could land in the middle of the table
-  show_progress(fmt::format("[{}/{}] {}", done + 1, total, name_of(row)));
+  show_progress(what);
+}
+
+void show_row(const RowId& row, std::size_t done, std::size_t total) {
+  show_step(fmt::format("[{}/{}] {}", done + 1, total, name_of(row)));
 }
 
 ExitStatus status_of(const Publisher& publisher) {
@@ -112,14 +124,15 @@ ExitStatus measure_command(const Options& options) {
     return ExitStatus::done;
   }
   Publisher publisher(options, plan, console_report);
-  hardware.start_gpu(gpu_need_of(plan));
+  const bool borrows_gpu = !options.gpu_from.empty();
+  if (borrows_gpu && gpu_need_of(plan) != GpuNeed::wanted)
+    throw InputError("--gpu-from sets CPU variants against GPU variants; select some of each");
+  hardware.start_gpu(borrows_gpu ? GpuNeed::none : gpu_need_of(plan));
 
   Results start = hardware.description();
-  if (start.machine.gpu) {
-    start.unmeasured = plan.unsupported;
-  } else {
-    leave_out_gpu_points(plan, start);
-  }
+  if (start.machine.gpu || borrows_gpu) start.unmeasured = plan.unsupported;
+  if (borrows_gpu) borrow_gpu(options.gpu_from, plan, start);
+  const bool lacks_gpu = !start.machine.gpu && leave_out_gpu_points(plan, start);
   for (const std::string& text : plan.notices) notice(text);
 
   const Results results = record_and_publish(std::move(start), publisher, [&](Recorder& recorder) {
@@ -127,8 +140,15 @@ ExitStatus measure_command(const Options& options) {
       hardware.measure_ceilings(ceilings_for(plan), recorder);
     run_points(plan.points, options.schedule, hardware.environment(), recorder,
                std::bind_front(&Publisher::save_arrays, &publisher), show_row);
+    if (options.dry_run || options.no_refine) return;
+    const Aftermath aftermath{&plan.points, &hardware.environment(), &recorder, show_step};
+    narrow_crossovers(aftermath);
+    check_reuse(aftermath);
   });
-  return conclude(results, publisher);
+  const ExitStatus status = conclude(results, publisher);
+  if (lacks_gpu && status == ExitStatus::done)
+    notice("to see whether a GPU would help, add --gpu-from=results/all.json, a recorded one");
+  return status;
 }
 
 ExitStatus machine_command(const Options& options) {

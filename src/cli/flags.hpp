@@ -62,6 +62,11 @@ inline std::pair<std::string, std::string> parse_key_value(Text text, Text flag)
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+void add_subcommands(CLI::App& app, Options& options);
+
+/// After parsing. A flag that a command would ignore is a mistake.
+void require_only_its_flags(const CLI::App& app, const Options& options);
+
 /// Google Benchmark's flags, which also come from BENCHMARK_* variables as they do there.
 class GoogleBenchmarkFlags {
  public:

@@ -20,6 +20,8 @@ Examples:
   gpubench --filter=gemm --dtype=f32                     another workload and type
   gpubench --filter=intensity --param=ops=1..1024:x2     from how much arithmetic?
   gpubench --filter=histc --input=image.npy --save-output=out
+  gpubench --gpu-from=results/all.json                   with no GPU: would renting one help?
+  gpubench predict --bytes-in=400MB --flops=2e8          for a job that has no kernel yet
   gpubench --json=run.json && scripts/plot.py run.json -o run.png
 
 Exit status: 0 done; 1 a wrong result or failed point; 2 a bad argument or file, or nothing could
@@ -95,6 +97,10 @@ void add_machine_flags(CLI::App& app, Options& options) {
   flags.add_switch("--require-gpu", "No usable GPU is an error", options.require_gpu);
   flags.add_switch("--no-ceilings", "Skip the ceilings, and so the shares of them",
                    options.no_ceilings);
+  flags.add_switch("--no-refine", "Measure only the sweep: no narrowing, and no check of reuse",
+                   options.no_refine);
+  flags.add("--gpu-from", "FILE", "Race this CPU against the GPU of a saved run",
+            [&](Text text, Text) { options.gpu_from = text; });
   flags.add("--seed", "N", "For generated data (0)",
             [&](Text text, Text flag) { environment.seed = parse_whole(text, flag, 0); });
   flags.add("--max-time", "SECONDS", "Time allowed for one variant at one size (30)",
@@ -148,28 +154,15 @@ void require_one_format_each(const std::vector<OutputFile>& files) {
   }
 }
 
-std::vector<std::string> flags_of(Text command) {
-  if (command == "list") return {"--filter", "--json"};
-  return {"--threads", "--simd", "--device", "--require-gpu", "--max-memory", "--json"};
-}
-
-void add_command(CLI::App& app, Text name, Text help, Command command, Options& options) {
-  app.add_subcommand(name, help)
-      ->fallthrough()
-      ->footer(wrapped(
-          fmt::format("It takes {}; see 'gpubench --help'.", listed(flags_of(name), "and"))))
-      ->callback([&options, command] { options.command = command; });
-}
-
-/// A flag that a command would ignore is a mistake.
-void require_only_its_flags(const CLI::App& app, Text command) {
-  const auto allowed = flags_of(command);
-  for (const CLI::Option* given : app.parse_order()) {
-    if (std::ranges::count(allowed, given->get_name()) == 0) {
-      throw InputError(fmt::format("'{}' does not take {}; it takes {}", command, given->get_name(),
-                                   listed(allowed, "and")));
-    }
-  }
+void require_consistent(const Options& options) {
+  const Job& job = options.job;
+  if (options.command == Command::predict && job.bytes_in + job.bytes_out + job.flops == 0)
+    throw InputError("predict needs a job: give --bytes-in, --bytes-out or --flops");
+  if (options.gpu_from.empty()) return;
+  if (options.require_gpu)
+    throw InputError("--gpu-from takes the place of a GPU; leave out --require-gpu");
+  if (!options.selection.inputs.empty())
+    throw InputError("--gpu-from has no figures for the data of --input; leave out one of them");
 }
 
 /// CLI11 would take the next argument as the value of "--flag=".
@@ -197,9 +190,7 @@ Options parse_options(int argc, const char* const* argv) {
   add_machine_flags(app, options);
   add_output_flags(app, options.outputs);
   GoogleBenchmarkFlags google_flags(app, options);
-  add_command(app, "list", "Show the workloads and their settings", Command::list, options);
-  add_command(app, "machine", "Measure the hardware's ceilings", Command::machine, options);
-  app.require_subcommand(0, 1);
+  add_subcommands(app, options);
 
   require_values({argv, static_cast<std::size_t>(argc)});
   try {
@@ -216,8 +207,8 @@ Options parse_options(int argc, const char* const* argv) {
     throw InputError(fmt::format("{}; see 'gpubench --help'", error.what()));
   }
   google_flags.finish();
-  for (const CLI::App* command : app.get_subcommands())
-    require_only_its_flags(app, command->get_name());
+  require_only_its_flags(app, options);
+  require_consistent(options);
   claim_standard_output(options.outputs);
   require_one_format_each(options.outputs.files);
   options.environment.cache = options.selection.cache;

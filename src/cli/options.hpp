@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpubench/simd.hpp"
+#include "src/analysis/prediction.hpp"
 #include "src/measure/environment.hpp"
 #include "src/measure/google_benchmark.hpp"
 #include "src/plan/selection.hpp"
@@ -21,12 +22,19 @@ enum class ExitStatus : std::uint8_t {
   interrupted = 130
 };
 
-enum class Command : std::uint8_t { measure, machine, list, list_rows, show_text };
+enum class Command : std::uint8_t { measure, machine, list, report, predict, list_rows, show_text };
 enum class Format : std::uint8_t { console, json, csv };
 
 inline std::string name_of(Format format) {
   if (format == Format::json) return "json";
   return format == Format::csv ? "csv" : "console";
+}
+
+enum class ReportFormat : std::uint8_t { table, markdown, csv };
+
+inline std::string name_of(ReportFormat format) {
+  if (format == ReportFormat::markdown) return "markdown";
+  return format == ReportFormat::csv ? "csv" : "table";
 }
 
 struct OutputFile {
@@ -55,6 +63,11 @@ struct Options {
   bool require_gpu = false;
   bool dry_run = false;
   bool no_ceilings = false;
+  bool no_refine = false;
+  std::string gpu_from{};
+  std::string saved_run{};  ///< for report, and predict --from
+  ReportFormat report_format = ReportFormat::table;
+  Job job{};
   Simd simd = Simd::avx512;
   std::map<std::string, std::string> context{};
 };

@@ -62,22 +62,26 @@ void create_folder(const std::optional<std::string>& folder) {
 
 }  // namespace
 
-Publisher::Publisher(const Options& options, const Plan& plan, Render for_console)
-    : outputs_(options.outputs), for_console_(for_console) {
-  const auto require_safe = [&](const fs::path& path) {
-    require_writable(path);
-    for (const std::string& input : options.selection.inputs) {
-      if (std::error_code missing; fs::equivalent(path, input, missing)) {
-        throw InputError(fmt::format(
-            "writing '{}' would replace an --input file; choose another place", path.string()));
-      }
+void require_safe(const fs::path& path, const Options& options) {
+  require_writable(path);
+  const auto refuse_if = [&](const std::string& input, const char* what) {
+    if (std::error_code missing; fs::equivalent(path, input, missing)) {
+      throw InputError(fmt::format("writing '{}' would replace {} file; choose another place",
+                                   path.string(), what));
     }
   };
-  for (const OutputFile& file : outputs_.files) require_safe(file.path);
+  for (const std::string& input : options.selection.inputs) refuse_if(input, "an --input");
+  refuse_if(options.gpu_from, "the --gpu-from");
+  refuse_if(options.saved_run, "the --from");
+}
+
+Publisher::Publisher(const Options& options, const Plan& plan, Render for_console)
+    : outputs_(options.outputs), for_console_(for_console) {
+  for (const OutputFile& file : outputs_.files) require_safe(file.path, options);
   create_folder(outputs_.inputs_folder);
   create_folder(outputs_.results_folder);
   for (const Point& point : plan.points) {
-    for (const ArrayFile& file : array_files(outputs_, point)) require_safe(file.path);
+    for (const ArrayFile& file : array_files(outputs_, point)) require_safe(file.path, options);
   }
 }
 
@@ -95,7 +99,7 @@ bool Publisher::attempt(const Write& write) {
 
 std::string Publisher::render(const Results& results, Format format) const {
   if (format == Format::json) return strict_text(json_of(results));
-  return format == Format::csv ? csv_of(results) : for_console_(results);
+  return format == Format::csv ? csv_of(json_of(results), false) : for_console_(results);
 }
 
 void Publisher::save_arrays(const Point& point, const Arrays& inputs, const Arrays& results) {

@@ -10,6 +10,9 @@
 
 namespace gpubench {
 
+/// Throws InputError if `path` cannot be written, or is a file that the command reads.
+void require_safe(const std::filesystem::path& path, const Options& options);
+
 /// Sends a run's results where the user asked. A write that fails is reported, and stops nothing.
 class Publisher {
  public:

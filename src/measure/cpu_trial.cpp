@@ -37,8 +37,8 @@ class CpuTrial final : public Trial {
     return {arrays(), seconds_for(environment().clock, call_)};
   }
 
-  Measurement measure(Timer /*timer*/, std::optional<Transfer> /*transfer*/,
-                      double time_limit) override {
+  Measurement measure(Timer /*timer*/, std::optional<Transfer> /*transfer*/, double time_limit,
+                      std::size_t /*calls*/) override {
     const bool restores = data_->subject().declared.consumes_input;
     const bool evicts = environment().cache == Cache::cold;
     const Call before = [&] {

@@ -38,10 +38,11 @@ class GpuTrial final : public Trial {
             seconds_for(environment().clock, [&] { run(Timer::total, route); })};
   }
 
-  Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit) override {
+  Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit,
+                      std::size_t calls) override {
     const Route& route = route_for(transfer);
     if (!transfer) stage(route.transfers);  // a mapped call leaves the device's arrays poisoned
-    const Call work = [&] { run(timer, route); };
+    const Call work = [&] { run(timer, route, calls); };
     const bool is_copy = timer == Timer::h2d || timer == Timer::d2h;
     const bool restores = data_->subject().declared.consumes_input && !is_copy;
     const bool evicts = environment().cache == Cache::cold;
@@ -143,7 +144,7 @@ class GpuTrial final : public Trial {
     return routes_.emplace(transfer, std::move(route)).first->second;
   }
 
-  void run(Timer timer, const Route& route) {
+  void run(Timer timer, const Route& route, std::size_t calls = 1) {
     if (timer == Timer::h2d) return route.transfers.upload();
     if (timer == Timer::d2h) return route.transfers.download();
     if (timer == Timer::compute) return call_();
@@ -153,6 +154,10 @@ class GpuTrial final : public Trial {
       route.transfers.overlap(route.chunk, call_launches_ == nullptr ? 1 : call_launches_->count());
     } else {
       route.transfers.upload();
+      for (std::size_t call = 1; call < calls; ++call) {
+        route.call();
+        gpu_->synchronize();
+      }
       route.call();
       route.transfers.download();
     }

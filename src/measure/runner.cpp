@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <new>
 #include <stdexcept>
 #include <utility>
 
 #include "gpubench/errors.hpp"
 #include "src/devices/load_watch.hpp"
 #include "src/devices/threads.hpp"
+#include "src/measure/gaps.hpp"
 #include "src/measure/memory_plan.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/plan/libraries.hpp"
@@ -75,29 +75,23 @@ Runner::Runner(Environment environment, std::size_t repetitions, Recorder& recor
 std::optional<double> Runner::measure(const Point& point, const RowId& row, std::size_t place) {
   if (given_up_.contains(&point)) return std::nullopt;
   if (point.id.target == Target::gpu && gpu_lost_at_) {
-    give_up(point, Outcome::failed,
-            "not run: the GPU is unusable since the error in " + *gpu_lost_at_);
+    give_up(point, {point.id, Outcome::failed,
+                    "not run: the GPU is unusable since the error in " + *gpu_lost_at_});
     return std::nullopt;
   }
   try {
     if (ready_ != &point) set_up(point);
     const double share = time_for_rows_ / static_cast<double>(point.rows.size() * repetitions_);
     const LoadWatch load;
-    Measurement measured = trial_->measure(row.timer, row.transfer, share);
+    Measurement measured = trial_->measure(row.timer, row.transfer, share, 1);
     const bool is_loaded = load.threads_were_kept_waiting();
     if (point.id.target == Target::gpu) measured.disturbances = environment_.gpu->disturbances();
     if (is_loaded) measured.disturbances.insert(Disturbance::cpu_loaded);
     measured.planning = trial_->planning();
     recorder_->add(place, row_of(point, row, measured));
     return measured.time.median;
-  } catch (const Unavailable& error) {
-    give_up(point, Outcome::skipped, error.what());
-  } catch (const OutOfMemory& error) {
-    give_up(point, Outcome::skipped, error.what());
-  } catch (const std::bad_alloc&) {
-    give_up(point, Outcome::skipped, "the system refused more host memory; choose smaller --sizes");
-  } catch (const std::exception& error) {
-    give_up(point, Outcome::failed, error.what());
+  } catch (const std::exception&) {
+    give_up(point, gap_for_current_error(point.id));
   }
   return std::nullopt;
 }
@@ -152,9 +146,7 @@ void Runner::require_time(const Point& point) {
 }
 
 std::unique_ptr<Trial> Runner::start_trial(const Point& point, const CaseData& data) {
-  const Variant& variant = variant_of(data.subject(), point.id.variant);
-  const auto make = variant.target == Target::gpu ? make_gpu_trial : make_cpu_trial;
-  auto trial = make(variant, data, environment_);
+  auto trial = make_trial(point.id.variant, data, environment_);
   const double prepare = trial->prepare();
   if (auto& first = history_of(point).first_call; !first) {
     const double call = trial->run_afresh(transfers_of(point).front(), poisons[0]).seconds;
@@ -186,14 +178,14 @@ void Runner::verify(const Point& point) {
   }
 }
 
-void Runner::give_up(const Point& point, Outcome outcome, std::string reason) {
+void Runner::give_up(const Point& point, Unmeasured gap) {
   if (point.id.target == Target::gpu && !gpu_lost_at_ && !environment_.gpu->recover()) {
     gpu_lost_at_ = name_of(point.id);
   }
   ready_ = nullptr;
   trial_.reset();
   given_up_.insert(&point);
-  recorder_->add(Unmeasured{point.id, outcome, std::move(reason)});
+  recorder_->add(std::move(gap));
 }
 
 Runner::History& Runner::history_of(const Point& point) {

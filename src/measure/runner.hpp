@@ -41,7 +41,7 @@ class Runner {
   void require_time(const Point& point);
   std::unique_ptr<Trial> start_trial(const Point& point, const CaseData& data);
   void verify(const Point& point);
-  void give_up(const Point& point, Outcome outcome, std::string reason);
+  void give_up(const Point& point, Unmeasured gap);
   History& history_of(const Point& point);
 
   Environment environment_;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "src/measure/case_data.hpp"
 #include "src/measure/environment.hpp"
@@ -27,7 +28,9 @@ class Trial : public Context {
   /// One call from host memory to host memory, on the original inputs and poisoned outputs.
   virtual Run run_afresh(std::optional<Transfer> transfer, std::byte poison) = 0;
 
-  virtual Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit) = 0;
+  /// A GPU's `total` spans that many `calls`, each waited for, between one upload and one download.
+  virtual Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit,
+                              std::size_t calls) = 0;
 
   [[nodiscard]] std::optional<Planning> planning() const { return planning_; }
 
@@ -51,5 +54,12 @@ std::unique_ptr<Trial> make_cpu_trial(const Variant& variant, const CaseData& da
                                       const Environment& environment);
 std::unique_ptr<Trial> make_gpu_trial(const Variant& variant, const CaseData& data,
                                       const Environment& environment);
+
+inline std::unique_ptr<Trial> make_trial(const std::string& name, const CaseData& data,
+                                         const Environment& environment) {
+  const Variant& variant = variant_of(data.subject(), name);
+  return (variant.target == Target::gpu ? make_gpu_trial : make_cpu_trial)(variant, data,
+                                                                           environment);
+}
 
 }  // namespace gpubench

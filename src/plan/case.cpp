@@ -31,7 +31,9 @@ std::vector<std::string> variant_names(const Workload& workload) {
 }
 
 Demand demand_of(const Declaration& declared) {
-  Demand demand{.cost = declared.cost, .least_share_of_peak = declared.least_share_of_peak};
+  Demand demand{.cost = declared.cost,
+                .least_share_of_peak = declared.least_share_of_peak,
+                .consumes_input = declared.consumes_input};
   for (const BufferSpec& buffer : declared.buffers) {
     const auto bytes =
         static_cast<double>(buffer.size) * static_cast<double>(element_bytes(buffer));

@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "src/report/json.hpp"
 #include "src/text/strings.hpp"
 
 namespace gpubench {
@@ -28,26 +27,36 @@ constexpr std::array columns{"name",
                              "timer",
                              "transfer",
                              "ci_low",
-                             "ci_high"};
+                             "ci_high",
+                             "recorded_on"};
 
 std::string cell(const Json& value) {
   if (value.is_null()) return "";
-  if (!value.is_string()) return value.dump();
-  std::string quoted = "\"";
-  for (const char letter : value.get<std::string>()) quoted.append(letter == '"' ? 2 : 1, letter);
+  if (value.is_number() || value.is_boolean()) return value.dump();
+  const std::string text = printable(value.is_string() ? value.get<std::string>() : value.dump());
+  const bool is_like_a_formula = trimmed(text).find_first_of("=+-@") == 0;
+  std::string quoted = is_like_a_formula ? "\"'" : "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
 }
 
-}  // namespace
-
-std::string csv_of(const Results& results) {
-  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
-  const Json file = json_of(results);
-  for (const Json& entry : file.at("benchmarks")) {
+std::string lines_of(const Json& entries) {
+  std::string text;
+  for (const Json& entry : entries) {
     const auto cells =
         names_of(columns, [&](const char* key) { return cell(entry.value(key, Json())); });
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
+  return text;
+}
+
+}  // namespace
+
+std::string csv_of(const Json& file, bool and_recorded) {
+  std::string text = fmt::format("{}\n", fmt::join(columns, ",")) + lines_of(file.at("benchmarks"));
+  const Json& own = file.at("gpubench");
+  if (and_recorded && own.contains("recorded_gpu") && !own.at("recorded_gpu").is_null())
+    text += lines_of(own.at("recorded_gpu").at("rows"));
   return text;
 }
 

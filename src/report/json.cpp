@@ -3,39 +3,37 @@
 #include <array>
 #include <cmath>
 
-#include "src/analysis/crossover.hpp"
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/analysis/sweeps.hpp"
 #include "src/analysis/warnings.hpp"
+#include "src/report/json_fields.hpp"
+#include "src/report/json_verdicts.hpp"
 #include "src/text/strings.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr double nanoseconds_in_a_second = 1e9;
+/// Whether this side's figures belong in the part of the file that is being written.
+struct FilePart {
+  const Results* results;
+  bool is_recorded;
 
-/// To the picosecond, which keeps files short and loses nothing measurable.
-double nanoseconds(double seconds) {
-  return std::round(seconds * nanoseconds_in_a_second * 1e3) / 1e3;
-}
+  [[nodiscard]] bool holds(Target target) const {
+    return (results->recording && target == Target::gpu) == is_recorded;
+  }
+};
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json series_fields(const SeriesId& series) {
-  Json params = Json::object();
-  for (const auto& [key, value] : series.params) params[key] = json_of(value);
-  return {{"workload", series.workload}, {"dtype", name_of(series.dtype)}, {"params", params}};
-}
-
-Json point_fields(const PointId& point) {
-  Json fields = series_fields(point.series);
-  fields.update({{"variant", point.variant},
-                 {"target", point.target == Target::gpu ? "gpu" : "cpu"},
-                 {"size", point.size}});
+Json work_fields(const Demand& demand) {
+  Json fields{{"bytes", demand.cost.bytes},
+              {"flops", demand.cost.flops},
+              {"input_bytes", demand.input_bytes},
+              {"output_bytes", demand.output_bytes},
+              {"footprint_bytes", demand.footprint_bytes}};
+  if (demand.cost.is_matrix_work) fields["matrix"] = true;
+  if (demand.cost.dependent_loads > 0) fields["dependent_loads"] = demand.cost.dependent_loads;
+  if (demand.launches > 1) fields["launches"] = demand.launches;
+  if (demand.least_share_of_peak > 0) fields["least_share_of_peak"] = demand.least_share_of_peak;
+  if (demand.consumes_input) fields["consumes_input"] = true;
   return fields;
 }
 
@@ -58,7 +56,8 @@ Json entry(const Row& row, std::size_t family, const std::string& aggregate, std
   fields.update({{"timer", name_of(row.id.timer)},
                  {"transfer", row.id.transfer ? Json(name_of(*row.id.transfer)) : Json()},
                  {"verified", true},
-                 {"check", row.check}});
+                 {"check", row.check},
+                 {"work", work_fields(row.demand)}});
   if (!row.shape.empty()) fields["shape"] = row.shape;
   if (!row.library.empty()) fields["library"] = row.library;
   return fields;
@@ -73,10 +72,10 @@ Json estimate_fields(const Results& results, const Row& row, const Estimate& tim
               {"items_per_second", rate(static_cast<double>(row.id.point.size))},
               {"bytes_per_second", rate(cost.bytes)}};
   if (cost.flops > 0) fields["flops_per_second"] = rate(cost.flops);
-  fields.update({{"limit", limit ? Json(limit->name) : Json()},
-                 {"share_of_limit",
-                  limit ? Json(std::round(limit->seconds / time.median * 1e4) / 1e4) : Json()},
-                 {"fits_in_cache", fits_in_cache(row, results)}});
+  fields.update(
+      {{"limit", limit ? Json(name_of(limit->bound)) : Json()},
+       {"share_of_limit", limit ? Json(four_decimals(limit->seconds / time.median)) : Json()},
+       {"fits_in_cache", fits_in_cache(row, results)}});
   return fields;
 }
 
@@ -92,6 +91,7 @@ Json repetition_entry(const Results& results, const Row& row, std::size_t family
         names_of(one.disturbances, [](Disturbance kind) { return name_of(kind); });
   }
   if (one.planning) fields["planning_time"] = nanoseconds(one.planning->seconds);
+  if (one.planning && one.planning->was_cut_short) fields["planning_cut_short"] = true;
   if (one.stream_held) fields["stream_held"] = *one.stream_held;
   if (one.launches) {
     fields["launches"] = one.launches->count;
@@ -110,10 +110,12 @@ Json aggregate_entry(const Results& results, const Row& row, std::size_t family,
   return fields;
 }
 
-Json benchmarks(const Results& results) {
+Json benchmarks(const FilePart& part) {
+  const Results& results = *part.results;
   Json entries = Json::array();
-  for (std::size_t family = 0; family < results.rows.size(); ++family) {
-    const Row& row = results.rows[family];
+  std::size_t family = 0;
+  for (const Row& row : results.rows) {
+    if (!part.holds(row.id.point.target)) continue;
     if (!results.settings.aggregates_only || row.aggregates.empty()) {
       for (std::size_t index = 0; index < row.repetitions.size(); ++index) {
         entries.push_back(repetition_entry(results, row, family, index));
@@ -121,6 +123,7 @@ Json benchmarks(const Results& results) {
     }
     for (const Aggregate& one : row.aggregates)
       entries.push_back(aggregate_entry(results, row, family, one));
+    ++family;
   }
   return entries;
 }
@@ -132,6 +135,7 @@ Json machine_fields(const Machine& machine) {
               {"cpus_allowed", machine.cpus_allowed},
               {"cpu_quota", or_null(machine.cpu_quota)},
               {"cache_bytes", machine.cache.all_threads_bytes},
+              {"one_thread_cache_bytes", machine.cache.one_thread_bytes},
               {"optimised", machine.is_optimised},
               {"gpu", nullptr},
               {"why_no_gpu", machine.gpu ? Json() : Json(machine.why_no_gpu)},
@@ -141,6 +145,7 @@ Json machine_fields(const Machine& machine) {
     fields["libraries"][name] = library.version;
     if (!library.threading.empty()) fields["libraries"][name + "_threading"] = library.threading;
     if (!library.kernel.empty()) fields["libraries"][name + "_kernel"] = library.kernel;
+    if (!library.doubt.empty()) fields["libraries"][name + "_doubt"] = library.doubt;
   }
   if (const auto& gpu = machine.gpu) {
     fields["gpu"] = {{"name", gpu->name},
@@ -157,9 +162,10 @@ Json machine_fields(const Machine& machine) {
   return fields;
 }
 
-Json ceiling_fields(const Ceilings& ceilings) {
+Json ceiling_fields(const FilePart& part) {
   Json fields = Json::object();
-  for (const auto& [ceiling, value] : ceilings) {
+  for (const auto& [ceiling, value] : part.results->ceilings) {
+    if (!part.holds(is_on_gpu(ceiling) ? Target::gpu : Target::cpu)) continue;
     const CeilingInfo& info = info_of(ceiling);
     const bool is_latency = info.kind == CeilingKind::latency;
     constexpr std::array units{"ns", "B/s", "FLOP/s", "op/s"};
@@ -195,7 +201,8 @@ Json unmeasured(const Results& results, bool failed) {
   return entries;
 }
 
-Json first_calls(const Results& results) {
+Json first_calls(const FilePart& part) {
+  const Results& results = *part.results;
   Json entries = Json::array();
   const auto add = [&](const char* kind, const Json& fields, double seconds) {
     entries.push_back({{"kind", kind},
@@ -206,9 +213,12 @@ Json first_calls(const Results& results) {
     entries.back().update(fields);
     entries.back().update({{"real_time", nanoseconds(seconds)}, {"time_unit", "ns"}});
   };
-  if (results.cuda_startup) add("cuda-startup", Json::object(), *results.cuda_startup);
-  if (results.openmp_startup) add("openmp-startup", Json::object(), *results.openmp_startup);
+  if (results.cuda_startup && part.holds(Target::gpu))
+    add("cuda-startup", Json::object(), *results.cuda_startup);
+  if (results.openmp_startup && part.holds(Target::cpu))
+    add("openmp-startup", Json::object(), *results.openmp_startup);
   for (const FirstCall& first : results.first_calls) {
+    if (!part.holds(first.point.target)) continue;
     Json fields = point_fields(first.point);
     fields["prepare_time"] = nanoseconds(first.prepare);
     add("first-call", fields, first.call);
@@ -216,24 +226,17 @@ Json first_calls(const Results& results) {
   return entries;
 }
 
-Json crossovers(const std::vector<Series>& all_series) {
-  Json entries = Json::array();
-  for (const Series& series : all_series) {
-    for (const Crossover& found : crossovers_of(series)) {
-      const auto& crossing = found.crossing;
-      entries.push_back(series_fields(series.id));
-      if (!series.along.empty())
-        entries.back().update({{"param", series.along}, {"size", series.size}});
-      entries.back().update({{"baseline", found.baseline},
-                             {"challenger", found.challenger},
-                             {"verdict", name_of(found.verdict)},
-                             {series.along.empty() ? "size" : "value",
-                              crossing ? Json(std::llround(crossing->size)) : Json()},
-                             {"low", crossing ? Json(crossing->low) : Json()},
-                             {"high", crossing ? Json(crossing->high) : Json()}});
-    }
-  }
-  return entries;
+Json recorded_gpu(const Results& results) {
+  if (!results.recording) return {};
+  const FilePart part{&results, true};
+  Json rows = benchmarks(part);
+  for (Json& row : rows) mark_if_recorded(row, Target::gpu, results);
+  return {{"file", results.recording->file},
+          {"date", results.recording->date},
+          {"machine", machine_fields(results.recording->machine)},
+          {"ceilings", ceiling_fields(part)},
+          {"first_calls", first_calls(part)},
+          {"rows", rows}};
 }
 
 }  // namespace
@@ -245,21 +248,20 @@ Json json_of(const ParamValue& value) {
 Json json_of(const Results& results) {
   Json context = Json::parse(results.context_json);
   for (const auto& [key, value] : results.extra_context) context[key] = value;
-  return {{"context", context},
-          {"benchmarks", benchmarks(results)},
-          {"gpubench",
-           {{"format", result_format},
-            {"version", GPUBENCH_VERSION},
-            {"interrupted", results.interrupted},
-            {"machine", machine_fields(results.machine)},
-            {"settings", settings_fields(results.settings)},
-            {"ceilings", ceiling_fields(results.ceilings)},
-            {"warnings", warnings(results)},
-            {"skipped", unmeasured(results, false)},
-            {"failed", unmeasured(results, true)},
-            {"first_calls", first_calls(results)},
-            {"crossovers", crossovers(series_in(results))},
-            {"param_crossovers", crossovers(param_series_in(results))}}}};
+  const FilePart measured{&results, false};
+  Json own{{"format", result_format},
+           {"version", GPUBENCH_VERSION},
+           {"interrupted", results.interrupted},
+           {"machine", machine_fields(results.machine)},
+           {"settings", settings_fields(results.settings)},
+           {"ceilings", ceiling_fields(measured)},
+           {"warnings", warnings(results)},
+           {"skipped", unmeasured(results, false)},
+           {"failed", unmeasured(results, true)},
+           {"first_calls", first_calls(measured)}};
+  own.update(verdict_fields(results));
+  own["recorded_gpu"] = recorded_gpu(results);
+  return {{"context", context}, {"benchmarks", benchmarks(measured)}, {"gpubench", own}};
 }
 
 std::string strict_text(const Json& json) {

@@ -10,8 +10,6 @@ namespace gpubench {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int result_format = 1;
-
 Json json_of(const Results& results);
 
 Json json_of(const ParamValue& value);

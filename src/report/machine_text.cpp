@@ -10,28 +10,30 @@ namespace gpubench {
 namespace {
 
 std::string cpu_line(const Machine& machine) {
-  return wrapped(fmt::format("CPU: {}, {} thread{}, {}", machine.cpu, machine.threads,
-                             machine.threads == 1 ? "" : "s", machine.instruction_set));
+  return fmt::format("CPU: {}, {} thread{}, {}", machine.cpu, machine.threads,
+                     machine.threads == 1 ? "" : "s", machine.instruction_set);
 }
 
 std::string gpu_line(const GpuInfo& gpu) {
-  return wrapped(fmt::format("GPU: {}, CUDA {}, driver {}", gpu.name, gpu.runtime, gpu.driver));
+  return fmt::format("GPU: {}, CUDA {}, driver {}", gpu.name, gpu.runtime, gpu.driver);
 }
 
 std::string line(std::string_view label, const std::string& value) {
   return fmt::format("  {:<36}{:>14}\n", label, value);
 }
 
+std::string value_text(Ceiling ceiling, double value) {
+  const CeilingKind kind = info_of(ceiling).kind;
+  if (kind == CeilingKind::latency) return format_time(value);
+  if (kind == CeilingKind::bandwidth) return format_bytes(value) + "/s";
+  return (kind == CeilingKind::integer ? format_operations(value) : format_flops(value)) + "/s";
+}
+
 std::string ceiling_lines(const Ceilings& ceilings, bool on_gpu) {
   std::string text;
   for (const auto& [ceiling, value] : ceilings) {
-    if (is_on_gpu(ceiling) != on_gpu) continue;
-    const CeilingInfo& info = info_of(ceiling);
-    if (info.kind == CeilingKind::latency) text += line(info.label, format_time(value));
-    if (info.kind == CeilingKind::bandwidth) text += line(info.label, format_bytes(value) + "/s");
-    if (info.kind == CeilingKind::arithmetic) text += line(info.label, format_flops(value) + "/s");
-    if (info.kind == CeilingKind::integer)
-      text += line(info.label, format_operations(value) + "/s");
+    if (is_on_gpu(ceiling) == on_gpu)
+      text += line(info_of(ceiling).label, value_text(ceiling, value));
   }
   return text;
 }
@@ -39,7 +41,7 @@ std::string ceiling_lines(const Ceilings& ceilings, bool on_gpu) {
 std::string library_lines(const Machine& machine) {
   std::string text;
   for (const auto& [name, library] : machine.called_libraries) {
-    text += wrapped(printable(fmt::format("{}: {}", name, library_text(library))), 2);
+    text += paragraph(fmt::format("{}: {}", name, library_text(library)), 2);
   }
   return text.empty() ? text : "\nLibraries\n" + text;
 }
@@ -53,24 +55,54 @@ std::string library_text(const LibraryReport& library) {
                          : fmt::format("{} ({})", library.version, fmt::join(details, ", "));
 }
 
-std::string machine_lines(const Results& results) {
-  const Machine& machine = results.machine;
-  if (!machine.gpu) return cpu_line(machine);
-  return cpu_line(machine) + gpu_line(*machine.gpu) +
-         fmt::format("CUDA start-up took {}, which no time below includes.\n",
-                     format_time(results.cuda_startup.value_or(0)));
+std::vector<std::string> hardware_lines(const Results& results) {
+  std::vector lines{cpu_line(results.machine)};
+  const Machine& host = machine_for(Target::gpu, results);
+  if (host.gpu) lines.push_back(gpu_line(*host.gpu));
+  if (const auto& recording = results.recording) {
+    lines.back() = fmt::format(
+        "Recorded {}. Its figures are not this machine's: they are from {}, of {}, beside the {}.",
+        lines.back(), recording->file, recording->date.substr(0, recording->date.find('T')),
+        host.cpu);
+  }
+  return lines;
+}
+
+std::vector<std::string> machine_lines(const Results& results) {
+  auto lines = hardware_lines(results);
+  if (machine_for(Target::gpu, results).gpu) {
+    lines.push_back(fmt::format("CUDA start-up took {}{}, which no table includes.",
+                                format_time(results.cuda_startup.value_or(0)),
+                                results.recording ? " there" : ""));
+  }
+  return lines;
+}
+
+std::string recorded_key(const Results& results) {
+  return "recorded: on another machine's " +
+         machine_for(Target::gpu, results).gpu.value_or(GpuInfo{}).name;
+}
+
+Grid ceilings_grid(const Results& results) {
+  Grid grid{.label_titles = {"ceiling"}, .columns = {{"", "measured"}}, .has_names = true};
+  for (const auto& [ceiling, value] : results.ceilings) {
+    grid.lines.push_back(
+        {{fmt::format("{}: {}", is_on_gpu(ceiling) ? "GPU" : "CPU", info_of(ceiling).label)},
+         {{value_text(ceiling, value)}}});
+  }
+  return grid;
 }
 
 std::string machine_report(const Results& results) {
   const Machine& machine = results.machine;
   const Ceilings& ceilings = results.ceilings;
-  std::string text = cpu_line(machine) +
+  std::string text = paragraph(cpu_line(machine)) +
                      line("Last-level cache", format_bytes(machine.cache.all_threads_bytes)) +
                      ceiling_lines(ceilings, false);
   if (!machine.gpu) return text + library_lines(machine);
 
   const GpuInfo& gpu = *machine.gpu;
-  text += '\n' + gpu_line(gpu) +
+  text += '\n' + paragraph(gpu_line(gpu)) +
           line("Memory", format_bytes(static_cast<double>(gpu.memory_bytes))) +
           line("L2 cache", format_bytes(static_cast<double>(gpu.cache_bytes))) +
           line("Shares the host's memory", gpu.shares_host_memory ? "yes" : "no") +

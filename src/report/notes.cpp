@@ -20,27 +20,32 @@ std::string where(const PointId& point, const Series& series) {
   return position_text(position_of(point, series), series);
 }
 
+std::string variant_text(const PointId& point, const Results& results) {
+  return (results.recording && point.target == Target::gpu ? "recorded " : "") + point.variant;
+}
+
 /// Nothing if there are no parts.
 std::string listing(std::string_view subject, const std::vector<std::string>& parts,
                     std::string_view between = ", ") {
-  return parts.empty() ? "" : note(fmt::format("{}: {}.", subject, fmt::join(parts, between)));
+  return parts.empty() ? "" : fmt::format("{}: {}.", subject, fmt::join(parts, between));
 }
 
-std::string libraries(const Series& series, const Machine& machine) {
+std::string libraries(const Series& series, const Results& results) {
   std::vector<std::string> parts;
   for (const Row* row : series.rows) {
     if (row->library.empty()) continue;
-    const std::string part = library_text(machine.called_libraries.at(row->library));
+    const std::string part =
+        library_text(machine_for(row->id.point.target, results).called_libraries.at(row->library));
     if (std::ranges::count(parts, part) == 0) parts.push_back(part);
   }
   return listing("Libraries", parts, "; ");
 }
 
-std::string longest_planning(const Series& series) {
+std::string longest_planning(const Series& series, const Results& results) {
   std::map<std::string, std::pair<double, std::string>> longest;
   for (const Row* row : series.rows) {
     if (const auto& planning = row->repetitions[0].planning) {
-      auto& known = longest[row->id.point.variant];
+      auto& known = longest[variant_text(row->id.point, results)];
       known = std::max(known, {planning->seconds, where(row->id.point, series)});
     }
   }
@@ -52,9 +57,11 @@ std::string longest_planning(const Series& series) {
 
 std::string first_calls(const Series& series, const Results& results) {
   std::vector<std::string> parts;
-  for (const FirstCall& first : results.first_calls) {
+  auto calls = results.first_calls;
+  std::ranges::stable_sort(calls, {}, [](const FirstCall& first) { return first.point.target; });
+  for (const FirstCall& first : calls) {
     if (series.rows.empty() || first.point.series != series.rows[0]->id.point.series) continue;
-    parts.push_back(fmt::format("{} {} at {}", first.point.variant,
+    parts.push_back(fmt::format("{} {} at {}", variant_text(first.point, results),
                                 format_time(first.prepare + first.call),
                                 format_size(first.point.size)));
   }
@@ -75,30 +82,30 @@ std::string longest_launch(const Series& series, const RunSettings& settings) {
   if (found == nullptr) return "";
   const std::string part =
       longest.count == 1 ? "the whole call" : fmt::format("one of {}", longest.count);
-  return note(fmt::format("Longest launch: {}, {} at {}; --max-launch-time is {}.",
-                          format_time(longest.longest), part, where(found->id.point, series),
-                          format_time(settings.max_launch_time)));
+  return fmt::format("Longest launch: {}, {} at {}; --max-launch-time is {}.",
+                     format_time(longest.longest), part, where(found->id.point, series),
+                     format_time(settings.max_launch_time));
 }
 
 /// The first reason for each variant and outcome; the JSON has them all.
-std::string gaps(const Series& series) {
+std::vector<std::string> gaps(const Series& series) {
   std::map<std::string, std::vector<const Unmeasured*>> groups;
   for (const Unmeasured* gap : series.unmeasured) {
     groups[fmt::format("{} {}{}", gap->outcome == Outcome::failed ? "FAILED" : "Skipped",
                        gap->point.variant, gap->transfer ? " with " + name_of(*gap->transfer) : "")]
         .push_back(gap);
   }
-  std::string text;
+  std::vector<std::string> notes;
   for (const auto& [what, group] : groups) {
     const std::size_t others = group.size() - 1;
-    text +=
-        note(fmt::format("{} at {}: {}.{}", what, where(group[0]->point, series), group[0]->reason,
-                         others == 0 ? ""
-                                     : fmt::format(" Also at {} more {}{}.", others,
-                                                   series.along.empty() ? "size" : "value",
-                                                   others == 1 ? "" : "s")));
+    notes.push_back(fmt::format(
+        "{} at {}: {}.{}", what, where(group[0]->point, series), group[0]->reason,
+        others == 0
+            ? ""
+            : fmt::format(" Also at {} more {}{}.", others,
+                          series.id.along.empty() ? "size" : "value", others == 1 ? "" : "s")));
   }
-  return text;
+  return notes;
 }
 
 std::string shares_at_largest(const Series& series, const Results& results) {
@@ -112,11 +119,12 @@ std::string shares_at_largest(const Series& series, const Results& results) {
     if (!limit || position_of(id.point, series) != largest ||
         (id.timer != Timer::total && id.timer != Timer::compute))
       continue;
-    std::string what = id.point.variant;
+    std::string what = variant_text(id.point, results);
     if (id.point.target == Target::gpu)
       what += ' ' + (id.transfer ? name_of(*id.transfer) : name_of(id.timer));
     parts.push_back(fmt::format("{} {:.0f}% ({})", what,
-                                100 * limit->seconds / time_of(*row).median, limit->name));
+                                100 * limit->seconds / time_of(*row).median,
+                                name_of(limit->bound)));
   }
   return listing("Share of the binding limit at " + position_text(largest, series), parts);
 }
@@ -140,17 +148,22 @@ std::string checks(const Series& series) {
     if (std::ranges::count(methods, row->check) == 0) methods.push_back(row->check);
   }
   return listing("Verified", methods,
-                 series.along.empty() ? "; at larger sizes, " : "; at larger values, ");
+                 series.id.along.empty() ? "; at larger sizes, " : "; at larger values, ");
 }
 
 }  // namespace
 
-std::string note(const std::string& text) { return wrapped(printable(text), 2); }
-
-std::string notes_on(const Series& series, const Results& results) {
-  return checks(series) + libraries(series, results.machine) + shares_at_largest(series, results) +
-         cached_sizes(series, results) + longest_planning(series) + first_calls(series, results) +
-         longest_launch(series, results.settings) + gaps(series);
+std::vector<std::string> notes_on(const Series& series, const Results& results) {
+  std::vector notes{checks(series),
+                    libraries(series, results),
+                    shares_at_largest(series, results),
+                    cached_sizes(series, results),
+                    longest_planning(series, results),
+                    first_calls(series, results),
+                    results.recording ? "" : longest_launch(series, results.settings)};
+  std::erase(notes, "");
+  for (std::string& gap : gaps(series)) notes.push_back(std::move(gap));
+  return notes;
 }
 
 }  // namespace gpubench

@@ -1,66 +1,135 @@
 #include "src/report/sentences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "src/text/strings.hpp"
 #include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
 
-struct Wording {
-  std::string challenger;
-  std::string baseline;
-};
-
-Wording wording_for(const Crossover& crossover) {
-  const std::string& challenger = crossover.challenger;
-  if (challenger == "openmp") return {"OpenMP", "one core"};
-  if (challenger == "gpu-resident") return {"With the data already on it, the GPU", "the CPU"};
-  if (challenger == "gpu-overlap") return {"With overlapped copies, the GPU", "the CPU"};
-  if (challenger == "gpu-mapped") return {"With mapped memory, the GPU", "the CPU"};
-  return {fmt::format("With {} copies, the GPU", challenger.substr(challenger.find('-') + 1)),
-          "the CPU"};
+std::string subject_for(const Side& challenger, const Results& results) {
+  const std::string name = name_in_text(challenger, results);
+  if (challenger.target == Target::cpu) return name;
+  if (!challenger.transfer) return "With the data already on it, " + name;
+  if (challenger.transfer == Transfer::overlap) return "With overlapped copies, " + name;
+  if (challenger.transfer == Transfer::mapped) return "With mapped memory, " + name;
+  return fmt::format("With {} copies, {}", name_of(*challenger.transfer), name);
 }
 
-std::string standing(const std::pair<const std::size_t, double>& entry, const Series& series) {
-  const auto [size, speedup] = entry;
-  return fmt::format("{} {} at {}", format_ratio(speedup > 1 ? speedup : 1 / speedup),
-                     speedup > 1 ? "faster" : "slower", position_text(size, series));
+std::string standing_text(const Standings::value_type& entry, const Series& series) {
+  const auto [median, low, high] = entry.second.speedup;
+  const std::string where = position_text(entry.first, series);
+  if (lead_of(entry.second) == Lead::level) {
+    return fmt::format("level at {} ({} to {})", where, format_ratio(low), format_ratio(high));
+  }
+  return fmt::format("{} {} at {}", format_ratio(std::max(median, 1 / median)),
+                     median > 1 ? "faster" : "slower", where);
+}
+
+std::string crossing_text(const Crossing& crossing, const Series& series) {
+  const auto rough = [](std::size_t size) { return format_rough_size(static_cast<double>(size)); };
+  const std::string& along = series.id.along;
+  const std::string size = format_rough_size(crossing.size);
+  return fmt::format(
+      "about {} ({}{} to {})", along.empty() ? size + " elements" : along + '=' + size,
+      crossing.has_plateau ? "level within " : "", rough(crossing.low), rough(crossing.high));
+}
+
+std::string lead_text(const Stretch& lead, const Series& series) {
+  const std::string from =
+      lead.begins ? crossing_text(*lead.begins, series) : position_text(lead.first, series);
+  return lead.ends ? fmt::format("from {} to {}", from, crossing_text(*lead.ends, series))
+                   : "from " + from;
+}
+
+std::string leads_text(std::span<const Stretch> leads, const Series& series) {
+  return listed(names_of(leads, [&](const Stretch& lead) { return lead_text(lead, series); }),
+                "and");
+}
+
+/// What follows the challenger's name.
+std::string predicate(const Crossover& crossover, const Series& series, const std::string& rival) {
+  const Standings& standings = crossover.standings;
+  const auto& leads = crossover.leads;
+  const std::string at_largest = standing_text(*standings.rbegin(), series);
+  const std::string noun = series.id.along.empty() ? "size" : "value";
+  const std::string everywhere =
+      standings.size() == 1 ? "" : fmt::format(" at every {} measured", noun);
+  const auto& best = *std::ranges::max_element(
+      standings, {}, [](const auto& entry) { return entry.second.speedup.low; });
+
+  if (crossover.verdict == Verdict::always)
+    return fmt::format("beats {}{}: {}.", rival, everywhere, at_largest);
+  if (crossover.verdict == Verdict::crosses) {
+    const auto earlier = std::span(leads).first(leads.size() - 1);
+    return fmt::format(
+        "beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
+        earlier.empty() ? "" : fmt::format(" It also leads {}.", leads_text(earlier, series)));
+  }
+  if (!leads.empty()) {
+    return fmt::format("has no lasting lead over {}: {}, but {}. It leads {}.", rival,
+                       standing_text(best, series), at_largest, leads_text(leads, series));
+  }
+  if (crossover.verdict == Verdict::unclear) {
+    return fmt::format("has no clear lead over {}: {}, which is within the noise.", rival,
+                       at_largest);
+  }
+  const auto tie = std::find_if(standings.rbegin(), standings.rend(), [](const auto& entry) {
+    return lead_of(entry.second) == Lead::level;
+  });
+  if (tie == standings.rend())
+    return fmt::format("loses to {}{}: {}.", rival, everywhere, at_largest);
+  return fmt::format("beats {} at no {} measured: {}, and {}.", rival, noun,
+                     standing_text(*tie, series), at_largest);
+}
+
+std::string calls_text(const Repayment& repayment, const Reuse& reuse, const std::string& what) {
+  const double cpu = static_cast<double>(repayment.calls) * reuse.cpu;
+  std::string check = "not run";
+  if (repayment.seconds) {
+    const double gpu = repayment.beforehand + *repayment.seconds;
+    check = fmt::format("run: {} against {}{}", format_time(gpu), format_time(cpu),
+                        gpu < cpu ? "" : ", so not quite");
+  }
+  const bool is_one = repayment.calls == 1;
+  return fmt::format("{} call{} repay{} {} ({})", repayment.calls, is_one ? "" : "s",
+                     is_one ? "s" : "", what, check);
 }
 
 }  // namespace
 
-std::string position_text(std::size_t position, const Series& series) {
-  return series.along.empty() ? format_size(position)
-                              : fmt::format("{}={}", series.along, position);
+std::string name_in_text(const Side& side, const Results& results) {
+  if (side.target == Target::gpu) return results.recording ? "the recorded GPU" : "the GPU";
+  if (side.variant.empty()) return "the CPU";
+  return side.variant == "serial" ? "one core" : "OpenMP";
 }
 
-std::string sentence_for(const Crossover& crossover, const Series& series) {
-  const auto [challenger, baseline] = wording_for(crossover);
-  const auto& speedups = crossover.speedups;
-  const std::string at_largest = standing(*speedups.rbegin(), series);
-  if (speedups.size() == 1) {
-    return fmt::format("{} {} {}: {}.", challenger,
-                       crossover.verdict == Verdict::always ? "beats" : "loses to", baseline,
-                       at_largest);
-  }
-  if (crossover.crossing) {
-    const std::string from = format_rough_size(crossover.crossing->size);
-    return fmt::format("{} beats {} from about {}: {}.", challenger, baseline,
-                       series.along.empty() ? from + " elements" : series.along + '=' + from,
-                       at_largest);
-  }
-  if (crossover.verdict == Verdict::unclear) {
-    const auto best =
-        std::ranges::max_element(speedups, {}, [](const auto& entry) { return entry.second; });
-    return fmt::format("{} has no lasting lead over {}: {}, but {}.", challenger, baseline,
-                       standing(*best, series), at_largest);
-  }
-  return fmt::format("{} {} {} at every {} measured: {}.", challenger,
-                     crossover.verdict == Verdict::always ? "beats" : "loses to", baseline,
-                     series.along.empty() ? "size" : "value", at_largest);
+std::string position_text(std::size_t position, const Series& series) {
+  return series.id.along.empty() ? format_size(position)
+                                 : fmt::format("{}={}", series.id.along, position);
+}
+
+std::string sentence_for(const Crossover& crossover, const Series& series, const Results& results) {
+  const auto& [baseline, challenger] = crossover.pairing;
+  const std::size_t largest = crossover.standings.rbegin()->first;
+  const bool stops_short = std::ranges::any_of(series.unmeasured, [&](const Unmeasured* gap) {
+    return position_of(gap->point, series) > largest;
+  });
+  return fmt::format("{} {}{}", subject_for(challenger, results),
+                     predicate(crossover, series, name_in_text(baseline, results)),
+                     stops_short ? " Beyond that, they were not compared." : "");
+}
+
+std::string sentence_for(const Reuse& reuse, const Series& series, const Results& results) {
+  return fmt::format(
+      "If the data stay on {} at {}, {}, and {}.", name_in_text({.target = Target::gpu}, results),
+      position_text(reuse.position, series),
+      calls_text(reuse.copies, reuse, name_of(reuse.transfer) + " copies"),
+      calls_text(reuse.startup, reuse, format_time(reuse.startup.beforehand) + " of start-up too"));
 }
 
 }  // namespace gpubench

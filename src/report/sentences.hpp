@@ -1,13 +1,18 @@
+// Verdicts in plain words, claiming nothing beyond the sizes measured.
 #pragma once
 
 #include <string>
 
 #include "src/analysis/crossover.hpp"
+#include "src/analysis/reuse.hpp"
 
 namespace gpubench {
 
-/// The crossover in plain words, claiming nothing beyond the sizes measured.
-std::string sentence_for(const Crossover& crossover, const Series& series);
+std::string sentence_for(const Crossover& crossover, const Series& series, const Results& results);
+std::string sentence_for(const Reuse& reuse, const Series& series, const Results& results);
+
+/// "one core", "OpenMP", "the CPU", "the GPU" or "the recorded GPU".
+std::string name_in_text(const Side& side, const Results& results);
 
 /// "1e6", or along a parameter "ops=64".
 std::string position_text(std::size_t position, const Series& series);

@@ -9,7 +9,7 @@
 #include "src/analysis/crossover.hpp"
 #include "src/analysis/sweeps.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/report/headings.hpp"
+#include "src/report/machine_text.hpp"
 #include "src/text/strings.hpp"
 #include "src/text/units.hpp"
 
@@ -22,18 +22,22 @@ struct Line {
 };
 
 struct Column {
-  Heading heading;
+  Grid::Heading heading;
   std::function<std::string(const Line&)> cell;
 };
 
-std::string label_of(const Series& series) {
-  std::string label = fmt::format("{} {}", series.id.workload, name_of(series.id.dtype));
-  for (std::string setting : split(series.id.suffix, '/')) {
+std::string label_of(const SweepId& id) {
+  std::string label = fmt::format("{} {}", id.series.workload, name_of(id.series.dtype));
+  for (std::string setting : split(id.series.suffix, '/')) {
     std::ranges::replace(setting, ':', '=');
     if (!setting.empty()) label += ' ' + setting;
   }
-  if (series.along.empty()) return label;
-  return fmt::format("{} at {}, by {}", label, format_size(series.size), series.along);
+  if (id.along.empty()) return label;
+  return fmt::format("{} at {}, by {}", label, format_size(id.size), id.along);
+}
+
+const std::string& challenger_of(const Crossover& crossover) {
+  return crossover.pairing.challenger.name;
 }
 
 std::string short_size(std::size_t size) {
@@ -43,7 +47,7 @@ std::string short_size(std::size_t size) {
 
 Column crossover_column(const std::string& challenger) {
   const auto cell = [challenger](const Line& line) -> std::string {
-    const auto found = std::ranges::find(line.crossovers, challenger, &Crossover::challenger);
+    const auto found = std::ranges::find(line.crossovers, challenger, challenger_of);
     if (found == line.crossovers.end()) return "-";
     return found->crossing ? format_rough_size(found->crossing->size) : name_of(found->verdict);
   };
@@ -51,12 +55,13 @@ Column crossover_column(const std::string& challenger) {
   return {{"GPU wins from", challenger.substr(challenger.find('-') + 1)}, cell};
 }
 
-Column speedup_column(const Heading& heading, const std::vector<std::string>& challengers) {
+Column speedup_column(const Grid::Heading& heading, const std::vector<std::string>& challengers) {
   const auto cell = [challengers](const Line& line) -> std::string {
     double best = 0;
     for (const Crossover& crossover : line.crossovers) {
-      if (std::ranges::count(challengers, crossover.challenger) == 0) continue;
-      for (const auto& [size, speedup] : crossover.speedups) best = std::max(best, speedup);
+      if (std::ranges::count(challengers, challenger_of(crossover)) == 0) continue;
+      for (const auto& [size, standing] : crossover.standings)
+        best = std::max(best, standing.speedup.median);
     }
     return best > 0 ? format_ratio(best) : "-";
   };
@@ -84,7 +89,7 @@ std::vector<Column> columns_for(const std::vector<Line>& lines) {
   const auto largest = [](const Line& line) {
     std::size_t found = 0;
     for (const Crossover& one : line.crossovers)
-      found = std::max(found, one.speedups.rbegin()->first);
+      found = std::max(found, one.standings.rbegin()->first);
     return short_size(found);
   };
   columns.insert(columns.begin(), {{"", "up to"}, largest});
@@ -93,37 +98,30 @@ std::vector<Column> columns_for(const std::vector<Line>& lines) {
 
 }  // namespace
 
-std::string summary_of(const Results& results) {
+std::optional<Summary> summary_of(const Results& results) {
   std::vector<Line> lines;
-  std::size_t label_width = 0;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
-    if (crossovers.empty()) continue;
-    label_width = std::max(label_width, label_of(series).size() + 2);
-    lines.push_back({std::move(series), std::move(crossovers)});
+    if (!crossovers.empty()) lines.push_back({std::move(series), std::move(crossovers)});
   }
-  if (lines.size() < 2) return "";
+  if (lines.size() < 2) return std::nullopt;
 
   const auto columns = columns_for(lines);
-  label_width = std::min(label_width, page_width - (columns.size() * cell_width));
-  std::vector<Heading> titles(columns.size());
-  std::ranges::transform(columns, titles.begin(), &Column::heading);
-  std::string text = "Summary: crossovers and speed-ups of OpenMP over one core";
-  if (titles.back().group != "OpenMP") text += ", and of the GPU over the best CPU time";
-  text += "\n\n" + headings(fmt::format("{:<{}}", "workload", label_width), titles);
-
-  bool has_doubts = false;
+  Grid grid{.label_titles = {"workload"}, .has_names = true};
+  for (const Column& column : columns) grid.columns.push_back(column.heading);
   for (const Line& line : lines) {
     const bool is_doubted = !doubts_about(line.series, results).empty();
-    has_doubts = has_doubts || is_doubted;
-    std::string row = printable(label_of(line.series)) + (is_doubted ? " !" : "");
-    if (row.size() > label_width) text += wrapped(std::exchange(row, ""));
-    row.resize(label_width, ' ');
-    for (const Column& column : columns)
-      row += fmt::format("{:>{}} ", column.cell(line), cell_width - 1);
-    text += as_line(row);
+    if (is_doubted) grid.key = {"! a CPU library may be under its best; see the warning"};
+    grid.lines.push_back({{label_of(line.series.id) + (is_doubted ? " !" : "")}});
+    for (const Column& column : columns) grid.lines.back().cells.push_back({column.cell(line)});
   }
-  return text + (has_doubts ? "  ! a CPU library may be under its best; see the warning\n" : "");
+  std::string subject = "crossovers and speed-ups of OpenMP over one core";
+  if (grid.columns.back().group != "OpenMP") {
+    subject += fmt::format(", and of the {}GPU over the best CPU time",
+                           results.recording ? "recorded " : "");
+    if (results.recording) grid.key.push_back(recorded_key(results));
+  }
+  return Summary{subject, grid};
 }
 
 }  // namespace gpubench

@@ -5,23 +5,24 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <set>
-#include <span>
+#include <utility>
 
 #include "src/analysis/statistics.hpp"
-#include "src/report/headings.hpp"
+#include "src/report/machine_text.hpp"
 #include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr std::size_t size_width = 10;
 constexpr double noisy = 0.1;
 
 struct Column {
   std::string group;
   std::string title;
   std::string variant;
+  Target target;
   Timer timer;
   std::optional<Transfer> transfer;
   std::map<std::size_t, Estimate> times;
@@ -29,7 +30,8 @@ struct Column {
 
 Column column_for(const RowId& id) {
   const PointId& point = id.point;
-  if (point.target == Target::cpu) return {"CPU", point.variant, point.variant, id.timer, {}, {}};
+  if (point.target == Target::cpu)
+    return {"CPU", point.variant, point.variant, point.target, id.timer, {}, {}};
   std::string title = name_of(id.timer);
   if (id.timer == Timer::h2d) title = "upload";
   if (id.timer == Timer::d2h) title = "download";
@@ -39,7 +41,7 @@ Column column_for(const RowId& id) {
   } else if (id.transfer) {
     title = name_of(*id.transfer);
   }
-  return {group, title, point.variant, id.timer, id.transfer, {}};
+  return {group, title, point.variant, point.target, id.timer, id.transfer, {}};
 }
 
 std::vector<Column> columns_of(const Series& series) {
@@ -61,68 +63,37 @@ std::vector<Column> columns_of(const Series& series) {
   return columns;
 }
 
-using Columns = std::span<const Column>;
-
-Columns first_group(Columns columns) {
-  const auto other = std::ranges::find_if(
-      columns, [&](const Column& one) { return one.group != columns[0].group; });
-  return columns.first(other - columns.begin());
+std::string label_for(std::size_t position, const Series& series) {
+  const bool is_plain = !series.id.along.empty() && position < 100'000;
+  const std::string label = is_plain ? fmt::to_string(position) : format_size(position);
+  return label.size() <= cell_width ? label : format_rough_size(static_cast<double>(position));
 }
 
-/// As many whole groups as fit the width.
-Columns first_block(Columns columns, std::size_t most_columns) {
-  std::size_t count = first_group(columns).size();
-  while (count < columns.size() &&
-         count + first_group(columns.subspan(count)).size() <= most_columns) {
-    count += first_group(columns.subspan(count)).size();
-  }
-  return columns.first(count);
-}
-
-/// The text before the cells, at each position and, at 0, in the heading. All have one width.
-std::map<std::size_t, std::string> labels_of(const Series& series) {
-  std::map<std::size_t, std::string> labels{{0, series.along.empty() ? "size" : series.along}};
-  for (const std::size_t position : positions_in(series)) {
-    const bool is_plain = !series.along.empty() && position < 100'000;
-    std::string label = is_plain ? fmt::to_string(position) : format_size(position);
-    if (label.size() >= size_width) label = format_rough_size(static_cast<double>(position));
-    labels[position] = label;
-  }
-  std::map<std::size_t, std::string> shapes;
-  std::size_t shape_width = 0;
-  for (const Row* row : series.rows) {
-    if (row->shape.empty()) continue;
-    shapes[0] = "shape";
-    const auto& shape = shapes[position_of(row->id.point, series)] = format_shape(row->shape);
-    shape_width = std::max({shape_width, shape.size() + 2, shapes[0].size() + 2});
-  }
-  for (auto& [position, label] : labels) {
-    label = fmt::format("{:>{}.{}}{:>{}} ", label, size_width - 1, size_width - 1, shapes[position],
-                        shape_width);
-  }
-  return labels;
-}
-
-class Body {
+class Table {
  public:
-  explicit Body(const Series& series) : series_(&series), columns_(columns_of(series)) {}
+  Table(const Series& series, const Results& results)
+      : series_(&series), results_(&results), columns_(columns_of(series)) {}
 
-  std::string text() {
-    auto labels = labels_of(*series_);
-    const std::string heading = labels.extract(0).mapped();
-    std::string text;
-    for (Columns rest = columns_; !rest.empty();) {
-      const Columns block = first_block(rest, (page_width - heading.size()) / cell_width);
-      std::vector<Heading> titles;
-      for (const Column& column : block) titles.push_back({column.group, column.title});
-      text += (text.empty() ? "" : "\n") + headings(heading, titles);
-      for (auto [position, line] : labels) {
-        for (const Column& column : block) line += cell(column, position);
-        text += as_line(line);
-      }
-      rest = rest.subspan(block.size());
+  Grid grid() {
+    std::map<std::size_t, std::string> shapes;
+    for (const Row* row : series_->rows) {
+      if (!row->shape.empty())
+        shapes[position_of(row->id.point, *series_)] = format_shape(row->shape);
     }
-    return text + key();
+    Grid grid{.label_titles = {series_->id.along.empty() ? "size" : series_->id.along}};
+    if (!shapes.empty()) grid.label_titles.emplace_back("shape");
+    for (const Column& column : columns_) {
+      const bool is_recorded = results_->recording && column.target == Target::gpu;
+      grid.columns.push_back({(is_recorded ? "recorded " : "") + column.group, column.title});
+    }
+    for (const std::size_t position : positions_in(*series_)) {
+      Grid::Line line{{label_for(position, *series_)}};
+      if (!shapes.empty()) line.labels.push_back(shapes[position]);
+      for (const Column& column : columns_) line.cells.push_back(cell(column, position));
+      grid.lines.push_back(std::move(line));
+    }
+    grid.key = key();
+    return grid;
   }
 
  private:
@@ -148,10 +119,8 @@ class Body {
     return "-";
   }
 
-  std::string cell(const Column& column, std::size_t size) {
-    if (!column.times.contains(size)) {
-      return fmt::format("{:>{}} ", why_empty(column, size), cell_width - 1);
-    }
+  Grid::Cell cell(const Column& column, std::size_t size) {
+    if (!column.times.contains(size)) return {why_empty(column, size)};
     const Estimate time = column.times.at(size);
     const double cpu = fastest(size, true);
     char mark = ' ';
@@ -162,26 +131,29 @@ class Body {
     if (column.timer == Timer::resident && std::isfinite(cpu) && time.median < cpu) mark = '+';
     const char doubt = uncertainty(time) > noisy ? '~' : ' ';
     marks_.insert({mark, doubt});
-    return fmt::format("{:>{}}{}", doubt + format_time(time.median), cell_width - 1, mark);
+    return {(doubt == '~' ? "~" : "") + format_time(time.median), mark};
   }
 
-  [[nodiscard]] std::string key() const {
-    std::string text;
-    if (marks_.contains('*')) text += "  * fastest, host to host";
-    if (marks_.contains('+')) text += "  + beats the CPU if the data stay on the GPU";
-    if (marks_.contains('~')) text += "  ~ not known within 10%";
-    return text.empty() ? text : text + '\n';
+  [[nodiscard]] std::vector<std::string> key() const {
+    std::vector<std::string> key;
+    if (marks_.contains('*')) key.emplace_back("* fastest, host to host");
+    if (marks_.contains('+')) key.emplace_back("+ beats the CPU if the data stay on the GPU");
+    if (marks_.contains('~')) key.emplace_back("~ not known within 10%");
+    if (results_->recording && !variants_in(*series_, Target::gpu).empty())
+      key.push_back(recorded_key(*results_));
+    return key;
   }
 
   const Series* series_;
+  const Results* results_;
   std::vector<Column> columns_;
   std::set<char> marks_;
 };
 
 }  // namespace
 
-std::string table_of(const Series& series) {
-  return series.rows.empty() ? "" : Body(series).text();
+Grid table_of(const Series& series, const Results& results) {
+  return series.rows.empty() ? Grid{} : Table(series, results).grid();
 }
 
 }  // namespace gpubench

@@ -34,6 +34,14 @@ enum class Ceiling : std::uint8_t {
   upload_pageable,
   download_pinned,
   download_pageable,
+  trip_pinned,
+  trip_pageable,
+  upload_pageable_64k,
+  upload_pageable_1m,
+  upload_pageable_16m,
+  download_pageable_64k,
+  download_pageable_1m,
+  download_pageable_16m,
   both_ways,
   pinning,
   gpu_read,
@@ -88,6 +96,14 @@ inline constexpr auto all_ceilings = [] {
       {upload_pageable, bandwidth, "upload_pageable", "Upload, pageable"},
       {download_pinned, bandwidth, "download_pinned", "Download, pinned"},
       {download_pageable, bandwidth, "download_pageable", "Download, pageable"},
+      {trip_pinned, latency, "trip_pinned", "Smallest round trip, pinned"},
+      {trip_pageable, latency, "trip_pageable", "Smallest round trip, pageable"},
+      {upload_pageable_64k, bandwidth, "upload_pageable_64k", "Upload, pageable, 64 KiB"},
+      {upload_pageable_1m, bandwidth, "upload_pageable_1m", "Upload, pageable, 1 MiB"},
+      {upload_pageable_16m, bandwidth, "upload_pageable_16m", "Upload, pageable, 16 MiB"},
+      {download_pageable_64k, bandwidth, "download_pageable_64k", "Download, pageable, 64 KiB"},
+      {download_pageable_1m, bandwidth, "download_pageable_1m", "Download, pageable, 1 MiB"},
+      {download_pageable_16m, bandwidth, "download_pageable_16m", "Download, pageable, 16 MiB"},
       {both_ways, bandwidth, "both_ways", "Both ways at once, in all"},
       {pinning, bandwidth, "pinning", "Allocating pinned memory"},
       {gpu_read, bandwidth, "gpu_read", "Memory read"},
@@ -104,6 +120,20 @@ inline constexpr auto all_ceilings = [] {
 constexpr const CeilingInfo& info_of(Ceiling ceiling) {
   return all_ceilings.at(static_cast<std::size_t>(ceiling));
 }
+
+/// Pageable copies go through caches and a staging buffer, so their rate depends on their size.
+struct PageableStep {
+  std::size_t bytes;
+  Ceiling upload;
+  Ceiling download;
+};
+
+inline constexpr std::array<PageableStep, 4> pageable_steps{{
+    {64 << 10, Ceiling::upload_pageable_64k, Ceiling::download_pageable_64k},
+    {1 << 20, Ceiling::upload_pageable_1m, Ceiling::download_pageable_1m},
+    {16 << 20, Ceiling::upload_pageable_16m, Ceiling::download_pageable_16m},
+    {256 << 20, Ceiling::upload_pageable, Ceiling::download_pageable},
+}};
 
 constexpr bool is_on_gpu(Ceiling ceiling) { return ceiling >= Ceiling::launch; }
 

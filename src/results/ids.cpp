@@ -16,6 +16,8 @@ std::string name_of(Transfer transfer) {
 
 std::string name_of(Cache cache) { return cache == Cache::warm ? "warm" : "cold"; }
 
+std::string name_of(Target target) { return target == Target::gpu ? "gpu" : "cpu"; }
+
 std::string text_of(const ParamValue& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }

@@ -17,6 +17,8 @@ enum class Timer : std::uint8_t { total, resident, h2d, compute, d2h };
 enum class Transfer : std::uint8_t { pinned, pageable, overlap, mapped };
 enum class Cache : std::uint8_t { warm, cold };
 
+inline constexpr std::array all_timers{Timer::total, Timer::resident, Timer::h2d, Timer::compute,
+                                       Timer::d2h};
 inline constexpr std::array all_transfers{Transfer::pinned, Transfer::pageable, Transfer::overlap,
                                           Transfer::mapped};
 
@@ -32,6 +34,7 @@ inline bool needs_pinning(std::optional<Transfer> transfer) {
 std::string name_of(Timer timer);
 std::string name_of(Transfer transfer);
 std::string name_of(Cache cache);
+std::string name_of(Target target);
 std::string text_of(const ParamValue& value);
 
 struct SeriesId {
@@ -39,7 +42,19 @@ struct SeriesId {
   DType dtype = DType::f32;
   Settings params{};     ///< all of the workload's
   std::string suffix{};  ///< "/key:value" for each setting away from its default
-  bool operator==(const SeriesId&) const = default;
+
+  /// Within one run, the suffix follows from the rest.
+  bool operator==(const SeriesId& other) const {
+    return dtype == other.dtype && workload == other.workload && params == other.params;
+  }
+};
+
+/// A series along the size, or at one size along a parameter.
+struct SweepId {
+  SeriesId series{};     ///< without that parameter
+  std::string along{};   ///< the parameter; empty for the size
+  std::size_t size = 0;  ///< along a parameter
+  bool operator==(const SweepId&) const = default;
 };
 
 struct PointId {

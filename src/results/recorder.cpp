@@ -23,6 +23,16 @@ void Recorder::add(FirstCall first_call) {
   results_.first_calls.push_back(std::move(first_call));
 }
 
+void Recorder::add(Rematch rematch) {
+  const std::scoped_lock lock(mutex_);
+  results_.rematches.push_back(std::move(rematch));
+}
+
+void Recorder::add(ReuseRun run) {
+  const std::scoped_lock lock(mutex_);
+  results_.reuse_runs.push_back(std::move(run));
+}
+
 void Recorder::add(Ceiling ceiling, double value) {
   const std::scoped_lock lock(mutex_);
   results_.ceilings[ceiling] = value;
@@ -44,7 +54,9 @@ void Recorder::add(Unmeasured unmeasured) {
 Results Recorder::results() const {
   const std::scoped_lock lock(mutex_);
   Results all = results_;
+  all.rows.clear();
   for (const auto& [place, row] : rows_) all.rows.push_back(row);
+  all.rows.insert(all.rows.end(), results_.rows.begin(), results_.rows.end());
   return all;
 }
 

@@ -18,13 +18,15 @@ class Recorder {
   void add(std::size_t place, Row row);
   void add(std::size_t place, Aggregate aggregate);
   void add(FirstCall first_call);
+  void add(Rematch rematch);
+  void add(ReuseRun run);
   void add(Ceiling ceiling, double value);
   void add(const Library& library, LibraryReport report);
 
   /// A failure also withdraws the rows that the point already has.
   void add(Unmeasured unmeasured);
 
-  /// With the rows in the order of the plan.
+  /// With the rows in the order of the plan, and then any that it started with.
   [[nodiscard]] Results results() const;
 
  private:

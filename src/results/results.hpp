@@ -1,6 +1,7 @@
 // What a run found, as plain data. Times are in seconds.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -14,6 +15,8 @@
 #include "src/results/machine.hpp"
 
 namespace gpubench {
+
+constexpr std::size_t result_format = 1;
 
 /// A median and its 95% confidence interval.
 struct Estimate {
@@ -36,6 +39,10 @@ struct Planning {
 
 /// Something else that was going on while a row was sampled.
 enum class Disturbance : std::uint8_t { cpu_loaded, gpu_busy, gpu_power_capped, gpu_too_hot };
+
+inline constexpr std::array all_disturbances{Disturbance::cpu_loaded, Disturbance::gpu_busy,
+                                             Disturbance::gpu_power_capped,
+                                             Disturbance::gpu_too_hot};
 
 struct Measurement {
   Estimate time{};  ///< of one call
@@ -63,6 +70,7 @@ struct Demand {
   double footprint_bytes = 0;
   double least_share_of_peak = 0;
   std::size_t launches = 1;
+  bool consumes_input = false;
 };
 
 struct Row {
@@ -77,6 +85,9 @@ struct Row {
 
 enum class Outcome : std::uint8_t { no_gpu, skipped, failed };
 
+/// Begins the reason for Outcome::no_gpu, which files list among the skipped.
+inline constexpr const char* no_gpu_prefix = "no GPU: ";
+
 /// A point with no rows, or none for one transfer mode, and why.
 struct Unmeasured {
   PointId point;
@@ -89,6 +100,36 @@ struct FirstCall {
   PointId point{};
   double prepare = 0;
   double call = 0;  ///< host memory to host memory
+};
+
+/// Two sides measured in turns, after the sweep, to narrow a crossover.
+struct Rematch {
+  struct Round {
+    double baseline = 0;
+    double challenger = 0;
+  };
+  using Rounds = std::vector<Round>;
+
+  SweepId sweep{};
+  std::string challenger{};
+  std::size_t position = 0;
+  Rounds rounds{};
+};
+
+/// Several calls that were really run between one upload and one download.
+struct ReuseRun {
+  SweepId sweep{};
+  Transfer transfer = Transfer::pinned;
+  bool repays_startup = false;  ///< what the count of calls was chosen for
+  std::size_t calls = 0;
+  double seconds = 0;
+};
+
+/// Where the figures of --gpu-from come from.
+struct Recording {
+  std::string file{};
+  std::string date{};
+  Machine machine{};  ///< has a GPU
 };
 
 /// The settings that shape every figure, for the record.
@@ -112,7 +153,16 @@ struct Results {
   std::vector<FirstCall> first_calls{};
   std::vector<Row> rows{};
   std::vector<Unmeasured> unmeasured{};
+  std::vector<Rematch> rematches{};
+  std::vector<ReuseRun> reuse_runs{};
   bool interrupted = false;
+
+  /// If set, every figure above that is a GPU's was recorded there, and not measured by this run.
+  std::optional<Recording> recording{};
 };
+
+inline const Machine& machine_for(Target target, const Results& results) {
+  return target == Target::gpu && results.recording ? results.recording->machine : results.machine;
+}
 
 }  // namespace gpubench

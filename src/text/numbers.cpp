@@ -141,14 +141,17 @@ double parse_seconds(std::string_view text, std::string_view what, Zero zero) {
     throw InputError(fmt::format(
         "{}: '{}' is not a time above zero; write one such as 2, 0.5s or 100ms", what, text));
   }
-  return *value * unit->second;
+  const double seconds = *value * unit->second;
+  if (seconds > 1e18 || (seconds > 0 && seconds < 1e-18))
+    throw InputError(fmt::format("{}: '{}' is not from 1e-18 to 1e18 seconds", what, text));
+  return seconds;
 }
 
-std::int64_t parse_bytes(std::string_view text, std::string_view what) {
+std::int64_t parse_bytes(std::string_view text, std::string_view what, Zero zero) {
   std::string_view number = text;
   remove_suffix(number, "B");
   const auto bytes = read_unsigned_whole(number);
-  if (!bytes || *bytes < 1 || *bytes > largest_count) {
+  if (!bytes || (*bytes == 0 && zero == Zero::refused) || *bytes > largest_count) {
     throw InputError(fmt::format(
         "{}: '{}' is not an amount of memory; write one such as 8GB or 512MiB", what, text));
   }

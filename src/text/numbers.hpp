@@ -22,6 +22,6 @@ enum class Zero : std::uint8_t { refused, allowed };
 double parse_seconds(std::string_view text, std::string_view what, Zero zero = Zero::refused);
 
 /// A whole number as above, with an optional B: 512MB, 8GiB.
-std::int64_t parse_bytes(std::string_view text, std::string_view what);
+std::int64_t parse_bytes(std::string_view text, std::string_view what, Zero zero = Zero::refused);
 
 }  // namespace gpubench

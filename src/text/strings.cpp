@@ -49,12 +49,18 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
 
 std::string printable(std::string_view text) {
   std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code < 0x20 || code == 0x7f) {
-      shown += fmt::format("\\x{:02x}", code);
+  const auto code = [&](std::size_t k) {
+    return k < text.size() ? static_cast<unsigned char>(text[k]) : 0;
+  };
+  const auto begins_wide_control = [&](std::size_t k) {
+    return code(k) == 0xc2 && (code(k + 1) & 0xe0) == 0x80;
+  };
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    if (code(k) < 0x20 || code(k) == 0x7f || begins_wide_control(k) ||
+        (k > 0 && begins_wide_control(k - 1))) {
+      shown += fmt::format("\\x{:02x}", code(k));
     } else {
-      shown += letter;
+      shown += text[k];
     }
   }
   return shown;

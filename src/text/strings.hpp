@@ -32,4 +32,9 @@ std::string wrapped(std::string_view text, std::size_t indent = 0, std::size_t w
 /// With control characters spelled out, so that text from a user or a file stays on one line.
 std::string printable(std::string_view text);
 
+/// Printable and wrapped.
+inline std::string paragraph(std::string_view text, std::size_t indent = 0) {
+  return wrapped(printable(text), indent);
+}
+
 }  // namespace gpubench

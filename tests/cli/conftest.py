@@ -77,6 +77,8 @@ def plot(tmp_path):
 def with_gpu(tmp_path):
     program = Program([BUILD / "gpubench"], tmp_path)
     program.environment = dict(os.environ)
-    if not program.json("--filter=fill", "--sizes=1", "--benchmark_dry_run")["gpubench"]["machine"]["gpu"]:
+    if not program.json("--filter=fill", "--sizes=1", "--benchmark_dry_run")["gpubench"]["machine"][
+        "gpu"
+    ]:
         pytest.skip("needs a GPU")
     return program

@@ -25,7 +25,9 @@ def with_openblas(request, gpubench):
 
 
 def test_both_builds_of_openblas_verify_and_are_recorded(with_openblas):
-    run = with_openblas.json("--filter=axpy|dot|^gem|lu", "--sizes=2e5", "--threads=3", "--benchmark_dry_run")
+    run = with_openblas.json(
+        "--filter=axpy|dot|^gem|lu", "--sizes=2e5", "--threads=3", "--benchmark_dry_run"
+    )
     assert len(run["benchmarks"]) == 10
     assert libraries_in(run)["blas"].startswith("OpenBLAS 0.3")
     assert libraries_in(run)["blas_threading"] == with_openblas.threading
@@ -47,14 +49,18 @@ def test_a_library_that_does_not_load_is_listed_and_skipped(with_openblas, tmp_p
     (tmp_path / "libopenblas.so.0").touch()
     with_openblas.environment["LD_LIBRARY_PATH"] = str(tmp_path)
     assert "unavailable   serial: " in with_openblas("list", "--filter=dot").stdout
-    run = with_openblas.json("--filter=dot|fill", "--sizes=10", "--variants=serial", "--benchmark_dry_run")
+    run = with_openblas.json(
+        "--filter=dot|fill", "--sizes=10", "--variants=serial", "--benchmark_dry_run"
+    )
     assert [row["workload"] for row in run["benchmarks"]] == ["fill"]
     assert run["gpubench"]["skipped"][0]["reason"].endswith("install libopenblas-dev")
 
 
 @pytest.mark.parametrize("workload", ["axpy", "dot", "lu"])
 def test_a_size_past_32_bits_is_skipped_with_the_reason(gpubench, workload):
-    message = gpubench.refusal(f"--filter={workload}", "--sizes=2^31", "--variants=openmp", "--benchmark_dry_run")
+    message = gpubench.refusal(
+        f"--filter={workload}", "--sizes=2^31", "--variants=openmp", "--benchmark_dry_run"
+    )
     assert "32-bit interface" in message
 
 

@@ -44,6 +44,7 @@ def test_the_file_has_the_promised_shape(gpubench):
 def test_without_a_gpu_it_says_why_once_and_shows_no_gpu_time(gpubench, tmp_path):
     done = gpubench.quick("--sizes=10,100", "--json=run.json")
     assert (done.stdout + done.stderr).count("no GPU") == 1
+    assert "--gpu-from" in done.stderr.splitlines()[-1]
     assert "cuda" not in done.stdout
     run = strict_json((tmp_path / "run.json").read_text())
     assert run["gpubench"]["machine"]["gpu"] is None

@@ -15,7 +15,9 @@ def result_of(gpubench, tmp_path):
         for index, array in enumerate(inputs):
             np.save(tmp_path / f"{index}.npy", array)
         files = [f"--input={index}.npy" for index in range(len(inputs))]
-        (row,) = gpubench.rows(f"--filter=^{workload}$", "--variants=openmp", "--save-output=.", *files, *flags)
+        (row,) = gpubench.rows(
+            f"--filter=^{workload}$", "--variants=openmp", "--save-output=.", *files, *flags
+        )
         return np.load(tmp_path / f"{workload}-{row['dtype']}-openmp-{row['size']}{name}.npy")
 
     return run
@@ -60,7 +62,9 @@ def test_lu_factors_the_transpose_of_a_c_order_file(result_of):
     factors, rows = result_of("lu", a).T, a.T.copy()
     for row, pivot in enumerate(result_of("lu", a, name="-pivots") - 1):
         rows[[row, pivot]] = rows[[pivot, row]]
-    np.testing.assert_allclose((np.tril(factors, -1) + np.eye(20)) @ np.triu(factors), rows, atol=1e-13)
+    np.testing.assert_allclose(
+        (np.tril(factors, -1) + np.eye(20)) @ np.triu(factors), rows, atol=1e-13
+    )
 
 
 def test_chase_walks_lists_of_unequal_length(result_of):
@@ -70,7 +74,8 @@ def test_chase_walks_lists_of_unequal_length(result_of):
 
 @pytest.mark.parametrize("dtype", ["f32", "f64"])
 @pytest.mark.parametrize(
-    ("dist", "cdf"), [("uniform", lambda x: x), ("normal", lambda x: (1 + math.erf(x / 2**0.5)) / 2)]
+    ("dist", "cdf"),
+    [("uniform", lambda x: x), ("normal", lambda x: (1 + math.erf(x / 2**0.5)) / 2)],
 )
 def test_variates_follow_their_distribution_and_the_seed(result_of, dtype, dist, cdf):
     flags = ["--sizes=1e5", f"--dtype={dtype}", f"--param=dist={dist}"]
@@ -82,7 +87,9 @@ def test_variates_follow_their_distribution_and_the_seed(result_of, dtype, dist,
     assert not np.array_equal(values, result_of("random", flags=[*flags, "--seed=1"]))
 
 
-@pytest.mark.parametrize("workload", ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity"])
+@pytest.mark.parametrize(
+    "workload", ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity"]
+)
 @pytest.mark.parametrize("value", [0, 0.1, -1e-30])
 def test_constant_f32_data_verify(result_of, workload, value):
     assert np.isfinite(result_of(workload, np.full((128, 128), value, np.float32))).all()

@@ -12,7 +12,7 @@ using ::testing::Not;
 /// The CPU takes a nanosecond for each of `ops` on each element, and the GPU's call always 15 us.
 class ParamSweep : public FakeBench {
  protected:
-  Results sweep(const std::string& ops) {
+  Results sweep(const std::string& ops, decltype(&run_in_full) in_full = nullptr) {
     Workload toy = toy_workload([&](Problem& problem, Toy arrays) {
       declarations.clear();
       const auto work = 1e-9 * static_cast<double>(problem.param<std::int64_t>("ops"));
@@ -25,7 +25,8 @@ class ParamSweep : public FakeBench {
     toy.params = {{.name = "ops", .default_value = 4}};
     selection.params = {{"ops", ops}};
     environment.sampling = {.warm_up = 0, .exact_samples = 6};
-    return run({toy}, selection, environment);
+    return in_full == nullptr ? run({toy}, selection, environment)
+                              : in_full({toy}, selection, environment, {});
   }
 };
 
@@ -35,15 +36,27 @@ TEST_F(ParamSweep, GivesOneTableAndCrossoverAlongTheParameterAtTheLargestSize) {
   EXPECT_THAT(text, HasSubstr("toy f64: median time for one call (size 1e3, warm cache)"));
   EXPECT_THAT(text, HasSubstr("      ops   serial   openmp resident"));
   EXPECT_THAT(text, HasSubstr("        4  8.00 us  4.00 us* 15.0 us "));
-  EXPECT_THAT(text, HasSubstr("the GPU beats the CPU from about ops=15: 4.3x faster at ops=64."));
+  EXPECT_THAT(
+      text, HasSubstr("the GPU beats the CPU from about ops=15 (4 to 64): 4.3x faster at ops=64."));
   EXPECT_THAT(text, Not(HasSubstr("Summary")));
 
   const Json file = json_of(results);
   EXPECT_EQ(file["benchmarks"][0]["name"], "toy/f64/serial/1000/total/ops:1");
   EXPECT_EQ(file["benchmarks"][10]["name"], "toy/f64/serial/1000/total");
-  EXPECT_EQ(nlohmann::json(file["gpubench"]["param_crossovers"][1]), nlohmann::json::parse(R"({
+  nlohmann::json found = file["gpubench"]["param_crossovers"][1];
+  for (const char* detail :
+       {"sentence", "reason", "baseline_limit", "challenger_limit", "leads", "standings"})
+    found.erase(detail);
+  EXPECT_EQ(found, nlohmann::json::parse(R"({
     "workload": "toy", "dtype": "f64", "params": {}, "param": "ops", "size": 1000, "baseline": "cpu",
-    "challenger": "gpu-resident", "verdict": "crosses", "value": 15, "low": 4, "high": 16})"));
+    "challenger": "gpu-resident", "verdict": "crosses", "value": 15, "low": 4, "high": 64})"));
+}
+
+TEST_F(ParamSweep, IsNarrowedAtValuesBetween) {
+  const Json found = json_of(sweep("1..256:x16", run_in_full))["gpubench"]["param_crossovers"][1];
+  EXPECT_EQ(found["value"], 15);
+  EXPECT_GE(found["low"], 12);
+  EXPECT_LE(found["high"], 17);
 }
 
 TEST_F(ParamSweep, WithMoreSizesThanValuesTablesGoBySizeAndTheSummaryHasBoth) {

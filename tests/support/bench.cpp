@@ -1,6 +1,9 @@
 #include "tests/support/bench.hpp"
 
 #include <stdexcept>
+#include <utility>
+
+#include "src/measure/follow_up.hpp"
 
 namespace gpubench::testing {
 
@@ -10,6 +13,17 @@ Results run(const std::vector<Workload>& workloads, const Selection& selection,
   const Plan plan = make_plan(workloads, selection, environment.max_memory);
   Recorder recorder({.unmeasured = plan.unsupported});
   run_points(plan.points, schedule, environment, recorder, on_output);
+  return recorder.results();
+}
+
+Results run_in_full(const std::vector<Workload>& workloads, const Selection& selection,
+                    const Environment& environment, Results start) {
+  const Plan plan = make_plan(workloads, selection, environment.max_memory);
+  Recorder recorder(std::move(start));
+  run_points(plan.points, {}, environment, recorder, {});
+  const Aftermath aftermath{&plan.points, &environment, &recorder, {}};
+  narrow_crossovers(aftermath);
+  check_reuse(aftermath);
   return recorder.results();
 }
 

@@ -20,6 +20,10 @@ Results run(const std::vector<Workload>& workloads, const Selection& selection,
             const Environment& environment, const Schedule& schedule = {},
             const Runner::OnOutput& on_output = {});
 
+/// With all that follows the sweep. `start` holds what is known beforehand.
+Results run_in_full(const std::vector<Workload>& workloads, const Selection& selection,
+                    const Environment& environment, Results start = {});
+
 /// Verifies, and spends next to nothing on timing.
 Environment quick_environment(Device* gpu = nullptr);
 

@@ -31,11 +31,19 @@ class FakeBench : public ::testing::Test {
     return [=, this](auto in, auto out) { gpu.launch(seconds, [=] { twice(in, out); }); };
   }
 
+  Workload workload() {
+    return toy_workload([this](Problem& problem, Toy arrays) {
+      for (const auto& one : declarations) one(problem, arrays);
+    });
+  }
+
   Results go(const Schedule& schedule = {}) {
-    const auto declare = [this](Problem& problem, Toy toy) {
-      for (const auto& one : declarations) one(problem, toy);
-    };
-    return run({toy_workload(declare)}, selection, environment, schedule);
+    return run({workload()}, selection, environment, schedule);
+  }
+
+  Results go_in_full() {
+    return run_in_full({workload()}, selection, environment,
+                       {.machine = {.gpu = gpu.info()}, .cuda_startup = 0.01});
   }
 
   FakeDevice gpu;

@@ -3,6 +3,7 @@
 
 #include "libraries/blas.hpp"
 #include "src/devices/threads.hpp"
+#include "src/measure/arena.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
@@ -45,6 +46,26 @@ TEST(BlasThreads, SerialHasOneAndOpenmpSeveralInEitherOrder) {
   EXPECT_GT(share_of_other_threads("openmp"), 0.1);
   EXPECT_LT(share_of_other_threads("serial"), 0.1);
   EXPECT_GT(share_of_other_threads("openmp"), 0.1);
+}
+
+TEST(BlasThreads, EachCallerKeepsItsCountWhenTheyTakeTurns) {
+  if (!libraries::blas.is_built || !libraries::blas.load().doubt.empty())
+    GTEST_SKIP() << "needs a threaded BLAS";
+  const Selection selection{
+      .filter = "^gemm$", .sizes = {1'000'000}, .variants = {"serial", "openmp"}};
+  const Plan plan = make_plan(registered_workloads(), selection, 1e9);
+  Arena arena(plan.points[0].subject, quick_environment());
+  const auto share_of_others = [&](const Point& point) {
+    wait_for_threads_to_sleep();
+    const double mine = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
+    const double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    arena.take_turn(point.rows[0]);
+    return 1 - ((cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - mine) /
+                (cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - all));
+  };
+  for (const Point& point : plan.points) arena.take_turn(point.rows[0]);
+  EXPECT_LT(share_of_others(plan.points[0]), 0.1);
+  EXPECT_GT(share_of_others(plan.points[1]), 0.1);
 }
 
 }  // namespace

@@ -1,0 +1,181 @@
+"""Reading result files."""
+
+import json
+import statistics
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from plotting.runs import Crossing, Crossover, Hardware, Lead, Run, Series, Standing, Track, Work
+
+NEWEST_FORMAT = 1
+LARGEST_FILE = 2**30
+
+Entry = dict[str, Any]
+
+
+class FileError(Exception):
+    """One line: the file, and what is wrong with it."""
+
+
+def load(path: Path) -> Run:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise FileError(f"'{path}' is larger than 1 GiB, which no result file is")
+        # From bytes, the parser recognises a byte-order mark, and UTF-16 as PowerShell saves it.
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise FileError(f"cannot read '{path}': {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"'{path}' is not complete JSON: {error}") from error
+    if not isinstance(document, dict) or "gpubench" not in document:
+        raise FileError(f"'{path}' is not a gpubench result; write one with gpubench --json=FILE")
+    try:
+        if positive(document["gpubench"], "format") > NEWEST_FORMAT:
+            raise FileError(f"'{path}' has a newer format; use the plot.py that came with it")
+        run = run_in(document, path.name)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise FileError(f"'{path}' has a missing or bad field: {error}") from error
+    if not run.series:
+        raise FileError(f"'{path}' holds no measured points")
+    return run
+
+
+def positive(entry: Entry, key: str) -> float:
+    value = entry[key]
+    if not isinstance(value, int | float) or not 1e-30 < value < 1e30:
+        raise ValueError(f"'{key}' is {value!r}")
+    return value
+
+
+def text(entry: Entry, key: str) -> str:
+    """With control characters spelled out, since no picture or page can hold them."""
+    if not isinstance(entry[key], str):
+        raise ValueError(f"'{key}' is {entry[key]!r}")
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in entry[key])
+
+
+def hardware_of(own: Entry) -> Hardware:
+    machine = own["machine"]
+    gpu = (own["recorded_gpu"] or own)["machine"]["gpu"]
+    threads = positive(machine, "threads")
+    cpu = f"{text(machine, 'cpu')}, {threads} thread{'' if threads == 1 else 's'}"
+    return Hardware(cpu, text(gpu, "name") if gpu else None, bool(own["recorded_gpu"]))
+
+
+def notes_of(own: Entry) -> list[str]:
+    notes = [f"Warning: {text(warning, 'message')}." for warning in own["warnings"]]
+    for gap in own["failed"]:
+        point = " ".join(text(gap, key) for key in ("workload", "dtype", "variant"))
+        notes.append(f"FAILED: {point} at {positive(gap, 'size')}: {text(gap, 'reason')}.")
+    if own["interrupted"]:
+        notes.append("The run was interrupted.")
+    return notes
+
+
+def run_in(document: Entry, name: str) -> Run:
+    own = document["gpubench"]
+    recorded = own["recorded_gpu"] or {"rows": [], "ceilings": {}}
+    ceilings = {**own["ceilings"], **recorded["ceilings"]}
+    hardware = hardware_of(own)
+    return Run(
+        name=text({"name": name}, "name"),
+        date=text({"date": "", **document["context"]}, "date")[:10],
+        hardware=hardware,
+        ceilings={key: positive(ceiling, "value") for key, ceiling in ceilings.items()},
+        series=series_in([*document["benchmarks"], *recorded["rows"]], own, hardware),
+        notes=notes_of(own),
+    )
+
+
+def title_of(row: Entry, along: str) -> str:
+    parts = text(row, "run_name").split("/")[5:]
+    settings = [part for part in parts if part.split(":")[0] not in ("transfer", along)]
+    if along:
+        settings.insert(0, f"size {positive(row, 'size')}")
+    name = f"{text(row, 'workload')} {text(row, 'dtype')}"
+    return ", ".join([name, *(setting.replace(":", "=") for setting in settings)])
+
+
+def longest_axes(rows: list[Entry]) -> dict[tuple[str, str], str]:
+    """By workload and type, the whole-number parameter with the most values, or "" for the size."""
+    values: dict[tuple[str, str], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for row in rows:
+        axes = values[row["workload"], row["dtype"]]
+        for key, value in [*row["params"].items(), ("", int(positive(row, "size")))]:
+            if isinstance(value, int):
+                axes[key].add(value)
+    longest = {}
+    for family, axes in values.items():
+        name, found = max(axes.items(), key=lambda axis: len(axis[1]))
+        longest[family] = name if len(found) > 1 else ""
+    return longest
+
+
+def key_of(entry: Entry, along: str) -> str:
+    params = {key: value for key, value in entry["params"].items() if key != along}
+    place = [along, entry["size"]] if along else []
+    return json.dumps([entry["workload"], entry["dtype"], params, place], sort_keys=True)
+
+
+def crossover_in(entry: Entry) -> Crossover:
+    at = "value" if "param" in entry else "size"
+
+    def crossing(fields: Entry | None) -> Crossing | None:
+        if fields is None or fields[at] is None:
+            return None
+        return Crossing(*(positive(fields, key) for key in (at, "low", "high")))
+
+    leads = [
+        Lead(
+            positive(one, "first"),
+            positive(one, "last"),
+            crossing(one["begins"]),
+            crossing(one["ends"]),
+        )
+        for one in entry["leads"]
+    ]
+    standings = [
+        Standing(*(positive(one, key) for key in (at, "speedup", "low", "high")))
+        for one in entry["standings"]
+    ]
+    if not standings:
+        raise ValueError("'standings' is empty")
+    baseline, challenger, verdict, sentence, reason = (
+        text(entry, key) for key in ("baseline", "challenger", "verdict", "sentence", "reason")
+    )
+    return Crossover(
+        baseline, challenger, verdict, crossing(entry), leads, standings, sentence, reason
+    )
+
+
+def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]:
+    axes = longest_axes(rows)
+    found: dict[str, Series] = {}
+    times: dict[tuple[str, Track, int], list[float]] = defaultdict(list)
+    for row in rows:
+        if row["run_type"] not in ("iteration", "aggregate"):
+            raise ValueError(f"'run_type' is {row['run_type']!r}")
+        # The median of repetitions, added to them, leaves their median as it is.
+        if row["run_type"] == "aggregate" and row["aggregate_name"] != "median":
+            continue
+        along = axes[row["workload"], row["dtype"]]
+        key = key_of(row, along)
+        if key not in found:
+            names = text(row, "workload"), text(row, "dtype"), title_of(row, along)
+            found[key] = Series(*names, hardware, text({"along": along}, "along"))
+        transfer = row["transfer"] and text(row, "transfer")
+        track = Track(text(row, "variant"), row["target"] == "gpu", text(row, "timer"), transfer)
+        position = max(int(positive(row["params"], along) if along else row["size"]), 1)
+        times[key, track, position].append(positive(row, "real_time"))
+        if row["work"]["flops"] and row["work"]["bytes"]:
+            found[key].work[position] = Work(*(positive(row["work"], one) for one in Work._fields))
+    for (key, track, position), values in sorted(times.items(), key=lambda item: item[0][2]):
+        found[key].curves.setdefault(track, {})[position] = statistics.median(values) * 1e-9
+    for entry in [*own["crossovers"], *own["param_crossovers"]]:
+        if series := found.get(key_of(entry, entry.get("param", ""))):
+            series.crossovers.append(crossover_in(entry))
+    for entry in own["reuse"]:
+        if series := found.get(key_of(entry, entry.get("param", ""))):
+            series.reuse.append(text(entry, "sentence"))
+    return list(found.values())

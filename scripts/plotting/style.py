@@ -1,0 +1,70 @@
+"""What all the pictures have in common, and writing them."""
+
+import io
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from plotting.runs import Hardware
+from plotting.units import format_size
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = {
+    "serial": "#7f7f7f",
+    "openmp": "#0072b2",
+    "cpu": "#0072b2",
+    "gpu-resident": "#009e73",
+    "gpu-pinned": "#e69f00",
+    "gpu-pageable": "#d55e00",
+    "gpu-overlap": "#cc79a7",
+    "gpu-mapped": "#56b4e9",
+}
+DASHES = ("-", "--", ":", "-.")
+GRID = "#e4e4e4"
+DOTS_PER_INCH = 110
+
+matplotlib.rcParams.update(
+    {
+        "text.parse_math": False,  # a $ in a name is only a $
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": "medium",
+        "axes.axisbelow": True,
+        "legend.edgecolor": "none",
+    }
+)
+
+
+def colour_of(side: str) -> str:
+    return COLOURS.get(side, "black")
+
+
+def label_of(side: str, hardware: Hardware | None = None) -> str:
+    if side.startswith("gpu-"):
+        label = f"GPU {side.removeprefix('gpu-')}"
+        return hardware.marked(label) if hardware else label
+    return {"cpu": "best CPU", "openmp": "openmp over serial"}.get(side, side)
+
+
+def use_log_ticks(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    steps = (1.0,) if high / low > 100 else (1.0, 2.0, 5.0)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=12))
+    axis.set_major_formatter(FuncFormatter(lambda size, _: format_size(size)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def use_log_axes(axes: Axes, along: str) -> None:
+    axes.set(xscale="log", yscale="log", xlabel=along or "elements")
+    axes.grid(visible=True, color=GRID)
+    use_log_ticks(axes.xaxis)
+    use_log_ticks(axes.yaxis)
+
+
+def rendered(figure: Figure, kind: str) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=kind, dpi=DOTS_PER_INCH)
+    return picture.getvalue()

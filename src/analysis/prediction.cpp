@@ -1,0 +1,103 @@
+#include "src/analysis/prediction.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "src/analysis/reuse.hpp"
+#include "src/analysis/statistics.hpp"
+
+namespace gpubench {
+namespace {
+
+using enum Ceiling;
+
+Demand demand_of(const Job& job) {
+  return {{job.bytes_in + job.bytes_out, job.flops}, job.bytes_in, job.bytes_out};
+}
+
+PointId point_of(const Job& job, const std::string& variant) {
+  return {{.dtype = job.dtype}, variant, variant == "cuda" ? Target::gpu : Target::cpu};
+}
+
+/// One call: its overhead, and then its work at the ceiling that binds.
+Limit call_on(const std::string& variant, double overhead, const Job& job,
+              const Ceilings& ceilings) {
+  const auto work = work_limit(point_of(job, variant), demand_of(job), ceilings);
+  if (!work) throw std::logic_error("a ceiling that the estimate needs is missing");
+  return {overhead > work->seconds ? Bound::latency : work->bound, overhead + work->seconds};
+}
+
+CpuEstimate on_cpu(const Job& job, const Ceilings& ceilings) {
+  const auto calls = static_cast<double>(job.calls);
+  if (job.cpu_time) return {*job.cpu_time, *job.cpu_time * calls};
+  const Limit one = call_on("serial", 0, job, ceilings);
+  const Limit all = call_on("openmp", ceilings.at(fork_join), job, ceilings);
+  const Limit best = all.seconds < one.seconds ? all : one;
+  return {best.seconds, best.seconds * calls, best.bound, all.seconds < one.seconds};
+}
+
+double pageable_seconds(double bytes, Ceiling PageableStep::* way, const Ceilings& ceilings) {
+  const auto rate_at = [&](const PageableStep& step) {
+    return std::pair(static_cast<double>(step.bytes), ceilings.at(step.*way));
+  };
+  const double within =
+      std::clamp<double>(bytes, pageable_steps.front().bytes, pageable_steps.back().bytes);
+  std::size_t above = 1;
+  while (static_cast<double>(pageable_steps.at(above).bytes) < within) ++above;
+  return bytes / on_log_line(within, rate_at(pageable_steps.at(above - 1)),
+                             rate_at(pageable_steps.at(above)));
+}
+
+GpuEstimate on_gpu(const Job& job, Transfer transfer, const CpuEstimate& cpu,
+                   const Ceilings& ceilings) {
+  const bool is_pinned = transfer == Transfer::pinned;
+  const double moving =
+      is_pinned ? (job.bytes_in / ceilings.at(upload_pinned)) +
+                      (job.bytes_out / ceilings.at(download_pinned))
+                : pageable_seconds(job.bytes_in, &PageableStep::upload, ceilings) +
+                      pageable_seconds(job.bytes_out, &PageableStep::download, ceilings);
+  const double starting_copies =
+      std::max(ceilings.at(is_pinned ? trip_pinned : trip_pageable) - ceilings.at(launch), 0.0);
+  const Limit call = call_on("cuda", ceilings.at(launch), job, ceilings);
+  const double calls = call.seconds * static_cast<double>(job.calls);
+
+  GpuEstimate gpu{transfer, starting_copies + moving, call.seconds,
+                  starting_copies + moving + calls, call.bound};
+  if (gpu.copies > calls) gpu.bound = moving > starting_copies ? Bound::transfer : Bound::latency;
+  const double speedup = cpu.seconds / gpu.seconds;
+  gpu.lead = lead_of({{speedup, speedup / prediction_margin, speedup * prediction_margin}});
+  if (cpu.call > gpu.call) gpu.break_even_calls = calls_to_repay(gpu.copies, cpu.call - gpu.call);
+  return gpu;
+}
+
+}  // namespace
+
+std::set<Ceiling> ceilings_needed(const Job& job) {
+  std::set needed{upload_pinned, download_pinned, trip_pinned, trip_pageable};
+  for (const PageableStep& step : pageable_steps) needed.insert({step.upload, step.download});
+  needed.merge(ceilings_needed({point_of(job, "cuda"), Timer::resident}, demand_of(job)));
+  if (job.cpu_time) return needed;
+  for (const char* variant : {"serial", "openmp"})
+    needed.merge(ceilings_needed({point_of(job, variant)}, demand_of(job)));
+  return needed;
+}
+
+std::set<Ceiling> ceilings_for_any_job() {
+  std::set<Ceiling> needed;
+  for (const DType dtype : all_dtypes) {
+    for (const double bytes_out : {0, 1})
+      needed.merge(ceilings_needed(Job{1, bytes_out, 1, dtype}));
+  }
+  return needed;
+}
+
+Prediction predict(const Job& job, const Ceilings& ceilings) {
+  const CpuEstimate cpu = on_cpu(job, ceilings);
+  return {job,
+          cpu,
+          {on_gpu(job, Transfer::pinned, cpu, ceilings),
+           on_gpu(job, Transfer::pageable, cpu, ceilings)}};
+}
+
+}  // namespace gpubench

@@ -1,0 +1,58 @@
+// Both sides' times for a job that has no code yet, from the ceilings alone. Nothing in it is
+// fitted to any workload.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "src/analysis/limits.hpp"
+#include "src/analysis/standings.hpp"
+
+namespace gpubench {
+
+struct Job {
+  double bytes_in = 0;
+  double bytes_out = 0;
+  double flops = 0;  ///< in one call
+  DType dtype = DType::f32;
+  std::size_t calls = 1;             ///< between one upload and one download
+  std::optional<double> cpu_time{};  ///< of one call, if the user has measured it
+};
+
+struct CpuEstimate {
+  double call = 0;
+  double seconds = 0;            ///< for all the calls
+  std::optional<Bound> bound{};  ///< unknown for the user's own time
+  bool uses_all_threads = false;
+};
+
+struct GpuEstimate {
+  Transfer transfer = Transfer::pinned;
+  double copies = 0;
+  double call = 0;  ///< on resident data
+  double seconds = 0;
+  Bound bound = Bound::transfer;
+  Lead lead = Lead::level;
+  std::optional<std::size_t> break_even_calls{};  ///< empty if no count would do
+};
+
+struct Prediction {
+  Job job{};
+  CpuEstimate cpu{};
+  std::vector<GpuEstimate> gpu{};  ///< pinned, then pageable
+};
+
+/// Two estimates closer than this factor are level.
+constexpr double prediction_margin = 1.25;
+
+std::set<Ceiling> ceilings_needed(const Job& job);
+
+/// For a job of any type.
+std::set<Ceiling> ceilings_for_any_job();
+
+/// `ceilings` must hold those needed.
+Prediction predict(const Job& job, const Ceilings& ceilings);
+
+}  // namespace gpubench

@@ -1,0 +1,74 @@
+#include "src/analysis/reuse.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/analysis/standings.hpp"
+#include "src/analysis/statistics.hpp"
+#include "src/text/numbers.hpp"
+
+namespace gpubench {
+namespace {
+
+/// CUDA's start, the variant's cold first call, and pinning its arrays.
+double startup_of(const Row& total, const Results& results) {
+  double seconds = results.cuda_startup.value_or(0);
+  const auto first = std::ranges::find_if(results.first_calls, [&](const FirstCall& one) {
+    return one.point.series == total.id.point.series && one.point.variant == total.id.point.variant;
+  });
+  if (first != results.first_calls.end()) seconds += first->prepare + first->call;
+  if (needs_pinning(total.id.transfer) && results.ceilings.contains(Ceiling::pinning))
+    seconds += total.demand.footprint_bytes / results.ceilings.at(Ceiling::pinning);
+  return seconds;
+}
+
+std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Transfer transfer,
+                               const Results& results) {
+  const Standings with_copies = standings_of(evidence_of(series, copying));
+  const auto cpu_rows = best_rows(series, copying.baseline);
+  const auto totals = best_rows(series, copying.challenger);
+  for (auto entry = totals.rbegin(); entry != totals.rend(); ++entry) {
+    const auto [position, total] = *entry;
+    const Row* resident = row_for(series, {total->id.point, Timer::resident}, position);
+    if (resident == nullptr || !cpu_rows.contains(position) || total->demand.consumes_input)
+      continue;
+    const Estimate cpu = time_of(*cpu_rows.at(position));
+    if (lead_of(with_copies.at(position)) == Lead::ahead ||
+        lead_of(standing_of(cpu, time_of(*resident))) != Lead::ahead) {
+      continue;
+    }
+    Reuse reuse{position, total, transfer, cpu.median, time_of(*resident).median};
+    const double copies = time_of(*total).median - reuse.resident;
+    reuse.startup.beforehand = startup_of(*total, results);
+    for (Repayment* one : {&reuse.copies, &reuse.startup})
+      one->calls = calls_to_repay(one->beforehand + copies, reuse.cpu - reuse.resident);
+    return reuse;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::size_t calls_to_repay(double cost, double gain) {
+  return 1 +
+         static_cast<std::size_t>(std::clamp<double>(std::floor(cost / gain), 0, largest_count));
+}
+
+std::vector<Reuse> reuse_in(const Series& series, const Results& results) {
+  std::vector<Reuse> all;
+  for (const Pairing& pairing : all_pairings()) {
+    const auto transfer = pairing.challenger.transfer;
+    if (!transfer || !has_phases(*transfer)) continue;
+    if (const auto reuse = reuse_for(series, pairing, *transfer, results)) all.push_back(*reuse);
+  }
+  for (const ReuseRun& run : results.reuse_runs) {
+    const auto reuse = std::ranges::find(all, run.transfer, &Reuse::transfer);
+    if (reuse == all.end() || run.sweep != series.id) continue;
+    Repayment& repayment = run.repays_startup ? reuse->startup : reuse->copies;
+    repayment.calls = run.calls;
+    repayment.seconds = run.seconds;
+  }
+  return all;
+}
+
+}  // namespace gpubench

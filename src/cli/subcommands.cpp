@@ -1,0 +1,107 @@
+// The commands besides measuring, and the flags that each takes.
+#include <cstdint>
+#include <vector>
+
+#include "src/cli/flags.hpp"
+#include "src/text/numbers.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double most_flops = 1e24;
+
+/// Of the program's own.
+std::vector<std::string> shared_flags(const Options& options, Command command) {
+  if (command == Command::report) return {};
+  if (command == Command::list) return {"--filter", "--json"};
+  if (command == Command::predict && !options.saved_run.empty()) return {"--json"};
+  std::vector<std::string> flags{"--threads",     "--simd",       "--device",
+                                 "--require-gpu", "--max-memory", "--json"};
+  if (command == Command::predict) flags.emplace_back("--gpu-from");
+  return flags;
+}
+
+CLI::App& add_command(CLI::App& app, Text name, Text help, Command command, Options& options) {
+  const auto shared = shared_flags(options, command);
+  const char* const also = command == Command::predict ? "also " : "";
+  return *app.add_subcommand(name, help)
+              ->fallthrough()
+              ->footer(shared.empty() ? ""
+                                      : wrapped(fmt::format("It {}takes {}; see 'gpubench --help'.",
+                                                            also, listed(shared, "and"))))
+              ->callback([&options, command] { options.command = command; });
+}
+
+void add_report_flags(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.saved_run, "From gpubench --json")->required();
+  Flags(command, "Options")
+      .add("--format", "FORMAT", "(table), markdown or csv", [&](Text text, Text flag) {
+        options.report_format = parse_choice(
+            text, flag, std::array{ReportFormat::table, ReportFormat::markdown, ReportFormat::csv});
+      });
+}
+
+double parse_flops(Text text, Text flag) {
+  const bool has_suffix = text.find_first_of("kKMGT^") != std::string::npos;
+  const double flops =
+      has_suffix ? static_cast<double>(parse_whole(text, flag, 0)) : parse_real(text, flag);
+  if (flops < 0 || flops > most_flops)
+    throw InputError(fmt::format("{}: '{}' is not from 0 to 1e24", flag, text));
+  return flops;
+}
+
+void add_predict_flags(CLI::App& command, Options& options) {
+  Job& job = options.job;
+  Flags flags(command, "The job");
+  flags.add("--bytes-in", "BYTES", "What must go to the GPU, as 400MB (0)",
+            [&](Text text, Text flag) { job.bytes_in = parse_bytes(text, flag, Zero::allowed); });
+  flags.add("--bytes-out", "BYTES", "What must come back (0)",
+            [&](Text text, Text flag) { job.bytes_out = parse_bytes(text, flag, Zero::allowed); });
+  flags.add("--flops", "N", "Operations in one call; a multiply-add is two (0)",
+            [&](Text text, Text flag) { job.flops = parse_flops(text, flag); });
+  flags.add("--dtype", "TYPE", "Their type: (f32), f64, i32, i64 or u8",
+            [&](Text text, Text flag) { job.dtype = parse_choice(text, flag, all_dtypes); });
+  flags.add("--calls", "N", "Calls between one upload and one download (1)",
+            [&](Text text, Text flag) { job.calls = parse_whole(text, flag, 1); });
+  flags.add("--cpu-time", "TIME", "One call of your CPU code, as 12ms (estimated)",
+            [&](Text text, Text flag) { job.cpu_time = parse_seconds(text, flag); });
+  flags.add("--from", "FILE", "A saved run's ceilings (this machine's)",
+            [&](Text text, Text) { options.saved_run = text; });
+}
+
+}  // namespace
+
+void add_subcommands(CLI::App& app, Options& options) {
+  add_command(app, "list", "Show the workloads and their settings", Command::list, options);
+  add_command(app, "machine", "Measure the hardware's ceilings", Command::machine, options);
+  add_report_flags(add_command(app, "report", "Show a saved run again", Command::report, options),
+                   options);
+  add_predict_flags(
+      add_command(app, "predict", "Estimate whether a job with no kernel yet would pay",
+                  Command::predict, options),
+      options);
+  app.require_subcommand(0, 1);
+}
+
+void require_only_its_flags(const CLI::App& app, const Options& options) {
+  const auto allowed = shared_flags(options, options.command);
+  for (const CLI::App* command : app.get_subcommands()) {
+    std::vector<std::string> own;
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_name().starts_with("--") && option->get_name() != "--help")
+        own.push_back(option->get_name());
+    }
+    for (const CLI::Option* given : app.parse_order()) {
+      const std::string name = given->get_name();
+      if (std::ranges::count(allowed, name) > 0) continue;
+      if (std::ranges::count(own, name) > 0)
+        throw InputError(fmt::format("{} must come after '{}'", name, command->get_name()));
+      own.insert(own.end(), allowed.begin(), allowed.end());
+      const bool is_from_file = options.command == Command::predict && !options.saved_run.empty();
+      throw InputError(fmt::format("'{}{}' does not take {}; it takes {}", command->get_name(),
+                                   is_from_file ? " --from" : "", name, listed(own, "and")));
+    }
+  }
+}
+
+}  // namespace gpubench

@@ -1,0 +1,61 @@
+// Reading JSON that anyone may have saved, cut or edited. Errors are InputErrors that name the
+// file.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "src/text/strings.hpp"
+
+namespace gpubench {
+
+constexpr std::size_t largest_json_bytes = std::size_t{1} << 30;
+constexpr int deepest_json = 64;
+
+/// Takes UTF-8, with or without a byte-order mark, and UTF-16 with one.
+nlohmann::json read_json(const std::filesystem::path& path);
+
+/// A value and its place in a file. Each getter throws if the value is missing or of another kind.
+class Field {
+ public:
+  Field(const nlohmann::json& value, const std::filesystem::path& file)
+      : value_(&value), file_(&file) {}
+
+  /// Whether this object has the key, and not as null.
+  [[nodiscard]] bool has(const std::string& key) const;
+  Field operator[](const std::string& key) const;
+  [[nodiscard]] std::vector<Field> items() const;
+  [[nodiscard]] std::vector<std::string> keys() const;
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number() const;    ///< from 0 to 1e30
+  [[nodiscard]] double positive() const;  ///< from 1e-9
+  [[nodiscard]] std::size_t count(std::size_t least = 0,
+                                  std::size_t greatest = std::size_t{1} << 61) const;
+
+  /// By name_of().
+  template <class Choices>
+  [[nodiscard]] auto choice(const Choices& choices) const {
+    const auto names = names_of(choices, [](auto one) { return name_of(one); });
+    return choices.at(index_among(names));
+  }
+  [[nodiscard]] std::size_t index_among(const std::vector<std::string>& names) const;
+
+  [[nodiscard]] const nlohmann::json& raw() const { return *value_; }
+
+  /// `expected` completes "must be ...".
+  [[noreturn]] void refuse(const std::string& expected) const;
+
+ private:
+  [[nodiscard]] Field child(const nlohmann::json& value, std::string place) const;
+
+  const nlohmann::json* value_;
+  const std::filesystem::path* file_;
+  std::string place_;
+};
+
+}  // namespace gpubench

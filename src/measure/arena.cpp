@@ -1,0 +1,60 @@
+#include "src/measure/arena.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "src/devices/threads.hpp"
+#include "src/measure/gaps.hpp"
+#include "src/measure/memory_plan.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double warm_up = 3e-3;
+constexpr double sampling_time = 2e-3;
+constexpr double most_samples = 15;
+
+}  // namespace
+
+Arena::Arena(std::shared_ptr<const Case> subject, const Environment& environment)
+    : subject_(std::move(subject)), environment_(environment) {}
+
+double Arena::take_turn(const RowId& like, std::size_t calls) {
+  const RowId row{{subject_->series, like.point.variant, like.point.target, subject_->size},
+                  like.timer,
+                  like.transfer};
+  try {
+    Entrant& entrant = admit(row);
+    double& seconds = entrant.last_seconds.at(row.transfer);
+    environment_.sampling = {.warm_up = warm_up,
+                             .exact_samples = static_cast<std::size_t>(
+                                 std::clamp(sampling_time / seconds, 1.0, most_samples))};
+    wait_for_threads_to_sleep();  // or the last turn's would spin through this one
+    seconds =
+        entrant.trial->measure(row.timer, row.transfer, environment_.max_time, calls).time.median;
+    return seconds;
+  } catch (const std::exception&) {
+    throw Stopped{gap_for_current_error(row.point)};
+  }
+}
+
+Arena::Entrant& Arena::admit(const RowId& row) {
+  Entrant& entrant = entrants_[row.point.variant];
+  if (entrant.last_seconds.contains(row.transfer)) return entrant;
+  const std::string& refusal = variant_of(*subject_, row.point.variant).skip_reason;
+  if (!refusal.empty()) throw Unavailable(refusal);
+  if (!entrant.trial) require_memory({row.point, subject_, {row}}, environment_);
+  CaseData& data = data_ ? *data_ : data_.emplace(*subject_, environment_.seed);
+  if (!entrant.trial) {
+    entrant.trial = make_trial(row.point.variant, data, environment_);
+    entrant.trial->prepare();
+  }
+  const auto run = entrant.trial->run_afresh(row.transfer, std::byte{0xff});
+  if (const Mismatch mismatch = data.check(run.results))
+    throw std::runtime_error("wrong result: " + *mismatch);
+  entrant.last_seconds[row.transfer] = run.seconds;
+  return entrant;
+}
+
+}  // namespace gpubench

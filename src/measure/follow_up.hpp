@@ -1,0 +1,14 @@
+// What is measured after the sweep, in this order.
+#pragma once
+
+#include "src/measure/extra_cases.hpp"
+
+namespace gpubench {
+
+/// By rematches, until each is known within 10%, noise forbids more, or its time is spent.
+void narrow_crossovers(const Aftermath& aftermath);
+
+/// Really runs the calls that should repay the copies, and start-up.
+void check_reuse(const Aftermath& aftermath);
+
+}  // namespace gpubench

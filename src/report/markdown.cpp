@@ -1,0 +1,97 @@
+#include "src/report/markdown.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <string_view>
+
+#include "src/analysis/warnings.hpp"
+#include "src/report/machine_text.hpp"
+#include "src/report/sections.hpp"
+#include "src/report/summary.hpp"
+#include "src/text/strings.hpp"
+
+namespace gpubench {
+namespace {
+
+/// GitHub also makes links of bare addresses, "@names" and "#numbers".
+std::string escaped(std::string_view plain) {
+  const std::string shown = printable(trimmed(plain));
+  std::string text;
+  for (std::size_t k = 0; k < shown.size(); ++k) {
+    const char letter = shown[k];
+    const std::string_view before = std::string_view(shown).substr(0, k);
+    const bool starts_a_list =
+        k == 0 ? letter == '-' || letter == '+'
+               : (letter == '.' || letter == ')') &&
+                     before.find_first_not_of("0123456789") == std::string_view::npos &&
+                     (k + 1 == shown.size() || shown[k + 1] == ' ');
+    if (letter == '<' || letter == '&') {
+      text += letter == '<' ? "&lt;" : "&amp;";
+    } else if (letter == '@' || letter == '#' || (letter == '.' && before.ends_with("www")) ||
+               shown.compare(k, 3, "://") == 0) {
+      text += fmt::format("<span>{}</span>", letter);
+    } else {
+      if (starts_a_list || std::string_view("\\`*_[]|~$>!").find(letter) != std::string_view::npos)
+        text += '\\';
+      text += letter;
+    }
+  }
+  return text;
+}
+
+std::string line_of(const std::vector<std::string>& cells) {
+  return fmt::format("| {} |\n", fmt::join(names_of(cells, escaped), " | "));
+}
+
+std::string table(const Grid& grid) {
+  if (grid.columns.empty() && grid.lines.empty()) return "";
+  std::vector<std::string> titles = grid.label_titles;
+  for (const auto& [group, title] : grid.columns)
+    titles.push_back(group.empty() ? title : fmt::format("{}: {}", group, title));
+  std::string text = '\n' + line_of(titles) + (grid.has_names ? "|:--|" : "|--:|");
+  for (std::size_t k = 1; k < titles.size(); ++k) text += "--:|";
+  text += '\n';
+  for (const Grid::Line& line : grid.lines) {
+    std::vector<std::string> cells = line.labels;
+    for (const auto& [figure, mark] : line.cells) cells.push_back(figure + mark);
+    text += line_of(cells);
+  }
+  return grid.key.empty()
+             ? text
+             : text + '\n' + escaped(fmt::format("{}", fmt::join(grid.key, "; "))) + '\n';
+}
+
+std::string bullets(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += "- " + escaped(item) + '\n';
+  return text.empty() ? text : '\n' + text;
+}
+
+std::string section_text(const Section& section) {
+  std::string text =
+      "\n## " + escaped(section.name) + '\n' + (section.findings.empty() ? "" : "\n");
+  for (const auto& [verdict, reason] : section.findings) {
+    text +=
+        "- " + escaped(verdict) + '\n' + (reason.empty() ? "" : "  - " + escaped(reason) + '\n');
+  }
+  return text + "\nThe " + escaped(section.subject) + ":\n" + table(section.times) +
+         bullets(section.notes);
+}
+
+}  // namespace
+
+std::string markdown_report(const Results& results) {
+  std::vector<std::string> about = machine_lines(results);
+  if (results.interrupted) about.emplace_back(interrupted_note);
+  for (const Warning& warning : warnings_in(results))
+    about.push_back("Warning: " + warning.message + '.');
+  std::string text = "# gpubench\n" + bullets(about);
+  if (results.rows.empty()) text += table(ceilings_grid(results));
+  if (const auto summary = summary_of(results))
+    text += "\n## Summary\n\nThe " + escaped(summary->subject) + ":\n" + table(summary->grid);
+  for (const Section& section : sections_of(results)) text += section_text(section);
+  return text;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,92 @@
+#include "src/report/reasons.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <ranges>
+
+#include "src/analysis/statistics.hpp"
+#include "src/report/sentences.hpp"
+#include "src/text/units.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double weak_f64 = 4;  // times slower than f32; 2 is the least that any GPU has
+constexpr double share_that_binds = 0.5;
+constexpr double share_beyond_memory = 1.15;
+
+/// A ceiling that accounts for little of the time is not said to bind.
+std::optional<std::string> limit_text(const Row& row, const Results& results) {
+  const auto limit = binding_limit(row.id, row.demand, results.ceilings);
+  if (!limit) return std::nullopt;
+  const PointId& point = row.id.point;
+  const double share = limit->seconds / time_of(row).median;
+  const std::string name =
+      bound_text(limit->bound, point.target, point.series.dtype, results.ceilings);
+  const bool is_memory = limit->bound == Bound::memory || limit->bound == Bound::memory_latency;
+  if (is_memory && share > share_beyond_memory && fits_in_cache(row, results))
+    return "outrunning " + name + " from its cache";
+  if (share >= share_that_binds) return "bound by " + name;
+  return fmt::format("at {:.0f}% of its nearest limit, {}", 100 * share, name);
+}
+
+/// Empty unless the copies were timed on their own.
+std::string copies_text(const Row& total, const Series& series) {
+  const std::size_t position = position_of(total.id.point, series);
+  double seconds = 0;
+  for (const Timer timer : {Timer::h2d, Timer::d2h}) {
+    const Row* copy = row_for(series, {total.id.point, timer, total.id.transfer}, position);
+    if (copy == nullptr && (timer == Timer::d2h || total.demand.input_bytes > 0)) return "";
+    if (copy != nullptr) seconds += time_of(*copy).median;
+  }
+  return fmt::format(" (the copies alone take {})", format_time(seconds));
+}
+
+}  // namespace
+
+std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& ceilings) {
+  if (bound == Bound::latency)
+    return target == Target::gpu ? "launch latency" : "the cost of forking";
+  if (bound == Bound::transfer) return "transfer";
+  if (bound == Bound::memory) return "memory bandwidth";
+  if (bound == Bound::memory_latency) return "memory latency";
+  const std::string name = fmt::format("{} arithmetic", name_of(dtype));
+  if (target == Target::cpu || dtype != DType::f64 || !ceilings.contains(Ceiling::gpu_f32) ||
+      !ceilings.contains(Ceiling::gpu_f64)) {
+    return name;
+  }
+  const double slower = ceilings.at(Ceiling::gpu_f32) / ceilings.at(Ceiling::gpu_f64);
+  return slower < weak_f64
+             ? name
+             : fmt::format("{}, which this GPU does at 1/{:.0f} of its f32 rate", name, slower);
+}
+
+std::string reason_for(const Crossover& crossover, const Series& series, const Results& results) {
+  const auto& [baseline, challenger] = crossover.pairing;
+  const std::size_t largest = crossover.standings.rbegin()->first;
+  const auto challengers = best_rows(series, challenger);
+  const Row& ours = *challengers.at(largest);
+  const Row& theirs = *best_rows(series, baseline).at(largest);
+  const auto our_limit = limit_text(ours, results);
+  const auto their_limit = limit_text(theirs, results);
+  if (!our_limit || !their_limit) return "";
+
+  std::string text =
+      fmt::format("At {} {} takes {}{}, {}; {} {} {}, {}.", position_text(largest, series),
+                  name_in_text(challenger, results), format_time(time_of(ours).median),
+                  copies_text(ours, series), *our_limit, name_in_text(baseline, results),
+                  challenger.transfer ? "does the whole job in" : "takes",
+                  format_time(time_of(theirs).median), *their_limit);
+  if (!crossover.crossing) return text;
+  for (const auto& [position, row] : challengers | std::views::reverse) {
+    const auto limit = binding_limit(row->id, row->demand, results.ceilings);
+    if (position > crossover.crossing->low || !limit || limit->bound != Bound::latency) continue;
+    return text + fmt::format(" At {} {} is {}.", position_text(position, series),
+                              name_in_text(challenger, results),
+                              limit_text(*row, results).value_or(""));
+  }
+  return text;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,119 @@
+#include <set>
+
+#include "src/analysis/crossover.hpp"
+#include "src/analysis/reuse.hpp"
+#include "src/report/console.hpp"
+#include "src/report/json.hpp"
+#include "tests/support/fake_bench.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+/// The CPU takes 1 ns for each element, and the GPU's resident call always 15 us.
+class FollowUp : public FakeBench {
+ protected:
+  FollowUp() {
+    selection.sizes = {100, 1000, 10'000, 100'000};
+    environment.sampling = {.warm_up = 0, .exact_samples = 6};
+    on_cpu("serial", [this](auto in, auto out) {
+      note('c', in.size());
+      serial_work(1e-9)(in, out);
+    });
+    on_gpu([this](auto in, auto out) {
+      note('g', in.size());
+      kernel(1e-5)(in.first(in.size() == wrong_at ? 1 : in.size()), out);
+    });
+  }
+
+  void note(char side, std::size_t size) {
+    if (!turns[size].ends_with(side)) turns[size] += side;
+  }
+
+  std::map<std::size_t, std::string> turns;
+  std::size_t wrong_at = 0;
+};
+
+TEST_F(FollowUp, NarrowsByTakingTurnsAndAddsNoRows) {
+  const Json file = json_of(go_in_full());
+  const Json& found = file["gpubench"]["crossovers"][0];
+  EXPECT_NEAR(found["size"].get<double>(), 15'000, 10);
+  EXPECT_LE(found["high"].get<double>() / found["low"].get<double>(), 1.21);
+  EXPECT_THAT(turns.at(found["low"]), ::testing::StartsWith("cgcgcgcgcgcg"));
+  std::set<std::size_t> sizes;
+  for (const Json& row : file["benchmarks"]) sizes.insert(row["size"].get<std::size_t>());
+  EXPECT_THAT(sizes, ElementsAre(100, 1000, 10'000, 100'000));
+  EXPECT_EQ(turns.begin()->first, 100);
+  EXPECT_EQ(turns.rbegin()->first, 100'000);
+}
+
+TEST_F(FollowUp, AWrongResultAtAnAddedSizeIsAFailure) {
+  wrong_at = 32'000;
+  const Results results = go_in_full();
+  EXPECT_THAT(gaps_in(results, Outcome::failed),
+              ElementsAre(HasSubstr("toy/f64/cuda/32000: wrong result")));
+  EXPECT_THAT(console_report(results), HasSubstr("FAILED cuda at 32000"));
+}
+
+TEST_F(FollowUp, ASizeThatCannotRunIsPassedOver) {
+  declarations.emplace_back(
+      [](Problem& problem, Toy) { problem.skip_because(problem.size() == 32'000 ? "no" : ""); });
+  const Results results = go_in_full();
+  EXPECT_THAT(results.unmeasured, IsEmpty());
+  EXPECT_EQ(crossovers_of(series_in(results).at(0)).at(0).crossing.value_or(Crossing{}).high,
+            100'000);
+}
+
+TEST_F(FollowUp, StopsWhenItsTimeIsSpent) {
+  const std::size_t unhurried = go_in_full().rematches.size();
+  environment.max_time = 0.2;
+  const std::size_t hurried = go_in_full().rematches.size();
+  EXPECT_GT(hurried, 0);
+  EXPECT_LT(hurried, unhurried);
+}
+
+TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
+  // At 1e5, pageable copies take 160 us and more, and each call saves 85 us.
+  const Results results = go_in_full();
+  const auto all = reuse_in(series_in(results).at(0), results);
+  ASSERT_EQ(all.size(), 1);  // pinned copies pay at once
+  const Reuse& reuse = all[0];
+  EXPECT_EQ(reuse.transfer, Transfer::pageable);
+  EXPECT_EQ(reuse.position, 100'000);
+  const double one_call =
+      measured(results, "toy/f64/cuda/100000/total/transfer:pageable").time.median;
+  for (const Repayment& repayment : {reuse.copies, reuse.startup}) {
+    const auto calls = static_cast<double>(repayment.calls);
+    const double seconds = repayment.seconds.value_or(0);
+    EXPECT_NEAR(seconds, one_call + ((calls - 1) * 15e-6), 1e-8);
+    EXPECT_LT(repayment.beforehand + seconds, calls * 100e-6);
+    EXPECT_GE(repayment.beforehand + seconds - 15e-6, (calls - 1) * 100e-6);
+  }
+  EXPECT_GT(reuse.startup.beforehand, 0.01);
+  EXPECT_THAT(
+      json_of(results)["gpubench"]["reuse"][0]["sentence"].get<std::string>(),
+      ::testing::ContainsRegex(
+          "at 1e5, [23] calls repay pageable copies \\(run: .* against .*\\), and 1.. calls"));
+}
+
+TEST_F(FollowUp, AddsCallsIfTheRunFallsShort) {
+  const std::size_t usual = json_of(go_in_full())["gpubench"]["reuse"][0]["calls_for_startup"];
+  declarations.pop_back();
+  int in_a_row = 0;  // a GPU that slows down under a long load
+  double last = 0;
+  on_gpu([&](auto in, auto out) {
+    in_a_row = gpu.now() - last < 50e-6 ? in_a_row + 1 : 0;
+    last = gpu.now();
+    kernel(in.size() == 100'000 && in_a_row > 100 ? 3e-5 : 1e-5)(in, out);
+  });
+  const Json reuse = json_of(go_in_full())["gpubench"]["reuse"][0];
+  EXPECT_GT(reuse["calls_for_startup"], usual);
+  EXPECT_THAT(reuse["sentence"].get<std::string>(), ::testing::Not(HasSubstr("not")));
+}
+
+TEST_F(FollowUp, WorkThatConsumesItsInputHasNoReuse) {
+  declarations.emplace_back([](Problem& problem, Toy) { problem.consumes_input(); });
+  EXPECT_THAT(json_of(go_in_full())["gpubench"]["reuse"], IsEmpty());
+}
+
+}  // namespace
+}  // namespace gpubench::testing

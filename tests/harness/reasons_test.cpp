@@ -1,0 +1,84 @@
+#include "src/report/reasons.hpp"
+
+#include "tests/support/fake_bench.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+using enum Ceiling;
+
+class Reasons : public FakeBench {
+ protected:
+  Reasons() {
+    selection.sizes = {100, 100'000};
+    environment.sampling = {.warm_up = 0, .exact_samples = 6};
+    on_cpu("serial", serial_work(1e-9));
+    on_gpu(kernel(1e-5));
+  }
+
+  /// At 1e5 there are 1.6 MB of traffic.
+  std::string reason(std::size_t pairing, Cost at_largest = {.bytes = 1.6e6}) {
+    Results results = go();
+    results.ceilings = ceilings;
+    results.machine.cache = cache;
+    for (Row& row : results.rows) {
+      if (row.id.point.size == 100'000) row.demand.cost = at_largest;
+    }
+    const Series series = series_in(results).at(0);
+    return reason_for(crossovers_of(series).at(pairing), series, results);
+  }
+
+  HostCache cache;
+  Ceilings ceilings{{host_update_one, 17e9},
+                    {cpu_f64_one, 1e11},
+                    {host_latency, 1e-7},
+                    {launch, 9e-6},
+                    {gpu_copy, 1.2e11},
+                    {gpu_f32, 64e12},
+                    {gpu_f64, 1e12},
+                    {gpu_latency, 1e-8},
+                    {upload_pageable, 1e10},
+                    {download_pageable, 1e10},
+                    {upload_latency_pageable, 1e-6},
+                    {download_latency_pageable, 1e-6}};
+};
+
+TEST_F(Reasons, NameWhatBindsEachSideAndWhatHeldTheGpuBack) {
+  EXPECT_EQ(
+      reason(0),
+      "At 1e5 the GPU takes 15.0 us, bound by memory bandwidth; the CPU takes 100 us, bound by "
+      "memory bandwidth. At 100 the GPU is bound by launch latency.");
+}
+
+TEST_F(Reasons, SetTheCopiesAgainstTheWholeJob) {
+  EXPECT_THAT(reason(2),
+              ::testing::MatchesRegex(
+                  "At 1e5 the GPU takes 1.. us \\(the copies alone take 1[67]. us\\), bound by "
+                  "transfer; the CPU does the whole job in 100 us, bound by memory bandwidth."));
+}
+
+TEST_F(Reasons, SingleOutF64OnlyWhereItIsTheWeakPoint) {
+  const Cost cost{.bytes = 1, .flops = 1e7};
+  EXPECT_THAT(reason(0, cost), HasSubstr("f64 arithmetic, which this GPU does at 1/64 of its f32 "
+                                         "rate; the CPU takes 100 us, bound by f64 arithmetic."));
+  ceilings[gpu_f32] = 2e12;
+  EXPECT_THAT(reason(0, cost), HasSubstr("15.0 us, bound by f64 arithmetic;"));
+}
+
+TEST_F(Reasons, NameMemoryLatency) {
+  EXPECT_THAT(reason(0, {.bytes = 1, .dependent_loads = 1000}),
+              HasSubstr("15.0 us, bound by memory latency"));
+}
+
+TEST_F(Reasons, ClaimNoLimitThatExplainsLittleOrIsOutrun) {
+  ceilings[host_update_one] = 160e9;
+  EXPECT_THAT(reason(0), HasSubstr("100 us, at 10% of its nearest limit, memory bandwidth"));
+  ceilings[host_update_one] = 4e9;
+  cache = {1e7, 1e7};
+  EXPECT_THAT(reason(0), HasSubstr("100 us, outrunning memory bandwidth from its cache"));
+  ceilings.clear();
+  EXPECT_EQ(reason(0), "");
+}
+
+}  // namespace
+}  // namespace gpubench::testing

@@ -1,0 +1,117 @@
+#include "src/files/result_file.hpp"
+#include "src/plan/recorded_gpu.hpp"
+#include "src/report/console.hpp"
+#include "src/report/json.hpp"
+#include "src/report/markdown.hpp"
+#include "tests/support/fake_bench.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+class SavedRun : public FakeBench {
+ protected:
+  SavedRun() {
+    selection.sizes = {100, 1000, 100'000};
+    environment.sampling = {.warm_up = 0, .exact_samples = 6};
+    on_cpu("serial", serial_work(2.1e-9));
+    on_cpu("openmp", serial_work(1.1e-9));
+    on_gpu(kernel(1.3e-5));
+    declarations.emplace_back([](Problem& problem, Toy) {
+      problem.skip_because(problem.size() == 1000 ? "not this one" : "");
+    });
+  }
+
+  static Results read_back(const Json& file) {
+    return results_in(nlohmann::json::parse(file.dump()), "run.json");
+  }
+
+  Results against_recording(const Results& saved) {
+    folder.write("gpu.json", strict_text(json_of(saved)));
+    const std::vector workloads{workload()};
+    Plan plan = make_plan(workloads, selection, 1e9);
+    Results start;
+    borrow_gpu(folder.path() / "gpu.json", plan, start);
+    Recorder recorder(start);
+    environment.gpu = nullptr;
+    run_points(plan.points, {}, environment, recorder, {});
+    return recorder.results();
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(SavedRun, ReportsAsTheLiveOneDid) {
+  gpu.faults().disturbances = {Disturbance::gpu_busy};
+  Results live = go_in_full();
+  live.ceilings = {
+      {Ceiling::host_update_one, 8e9}, {Ceiling::launch, 6e-6}, {Ceiling::gpu_copy, 2e12}};
+  const Results saved = read_back(json_of(live));
+  EXPECT_EQ(saved.rematches.size(), live.rematches.size());
+  EXPECT_EQ(saved.reuse_runs.size(), 2);
+  EXPECT_EQ(console_report(saved), console_report(live));
+  EXPECT_EQ(markdown_report(saved), markdown_report(live));
+}
+
+TEST_F(SavedRun, RepetitionsAreGatheredWithOrWithoutTheSingleOnes) {
+  Results live = go({.repetitions = 3});
+  live.machine.gpu = gpu.info();
+  EXPECT_EQ(read_back(json_of(live)).rows.at(0).repetitions.size(), 3);
+  live.settings.aggregates_only = true;
+  EXPECT_EQ(console_report(read_back(json_of(live))), console_report(live));
+}
+
+TEST_F(SavedRun, AnyValueSpoiltIsRefusedInWordsOrDoesNoHarm) {
+  selection.sizes = {1000, 100'000};
+  selection.transfers = {Transfer::pageable};
+  const Json file = json_of(go_in_full());
+  const Json leaves = file.flatten();
+  int refused = 0;
+  for (const auto& leaf : leaves.items()) {
+    for (const Json& value : {Json(), Json(-1), Json(0), Json(1e29), Json("x"), Json::array()}) {
+      Json spoilt = file;
+      spoilt[Json::json_pointer(leaf.key())] = value;
+      const std::string error = input_error_of([&] { console_report(read_back(spoilt)); });
+      if (error == "no error") continue;
+      EXPECT_THAT(error, ::testing::StartsWith("'run.json' "));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 500);
+}
+
+TEST_F(SavedRun, ARecordedGpuIsMarkedAndKeptOutOfTheBenchmarks) {
+  const Results results = against_recording(go_in_full());
+  const Json file = json_of(results);
+  for (const Json& row : file["benchmarks"]) EXPECT_EQ(row["target"], "cpu");
+  const Json& own = file["gpubench"];
+  EXPECT_TRUE(own["machine"]["gpu"].is_null());
+  EXPECT_EQ(own["recorded_gpu"]["rows"].size(), 16);
+  for (const Json& row : own["recorded_gpu"]["rows"]) EXPECT_EQ(row["recorded_on"], "fake");
+  for (const Json& first : own["first_calls"]) EXPECT_EQ(first["target"], "cpu");
+  for (const Json& one : own["crossovers"])
+    EXPECT_EQ(one.contains("recorded_on"), one["baseline"] == "cpu");
+  EXPECT_EQ(own["reuse"][0]["recorded_on"], "fake");
+  EXPECT_TRUE(own["reuse"][0]["measured_time"].is_null());
+
+  const std::string text = console_report(results);
+  for (const char* mark : {"Recorded GPU: fake", "recorded cuda, pinned",
+                           "recorded: on another machine's fake", "the recorded GPU beats the CPU"})
+    EXPECT_THAT(text, HasSubstr(mark));
+  EXPECT_EQ(console_report(read_back(file)), text);
+  EXPECT_THAT(input_error_of([&] { against_recording(results); }),
+              HasSubstr("was not measured on a GPU"));
+}
+
+TEST_F(SavedRun, SizesThatTheRecordingLacksAreNotInvented) {
+  const Results saved = go_in_full();
+  selection.sizes = {100, 5000};
+  EXPECT_THAT(gaps_in(against_recording(saved), Outcome::skipped),
+              ElementsAre(::testing::ContainsRegex("cuda/5000: .*does not have it")));
+  selection.sizes = {5000};
+  EXPECT_THAT(input_error_of([&] { against_recording(saved); }),
+              HasSubstr("it has the sizes 100 and 1e5"));
+}
+
+}  // namespace
+}  // namespace gpubench::testing

@@ -1,0 +1,158 @@
+#include "src/report/sentences.hpp"
+#include "tests/support/bench.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+/// With the sweep's allowance for drift, of 10%.
+Crossover with_speedups(const std::map<std::size_t, double>& speedups, std::size_t pairing = 2) {
+  Standings standings;
+  for (const auto& [size, speedup] : speedups)
+    standings[size] = standing_of({speedup, speedup, speedup}, {1, 1, 1});
+  return find_crossover(standings, all_pairings().at(pairing));
+}
+
+std::string said(const Crossover& crossover) { return sentence_for(crossover, {}, {}); }
+Crossing crossing_of(const Crossover& crossover) { return crossover.crossing.value_or(Crossing{}); }
+
+TEST(Crossover, InterpolatesOnLogAxes) {
+  const Crossover found = with_speedups({{10, 0.1}, {100, 0.5}, {1000, 2}, {10000, 4}});
+  EXPECT_EQ(found.verdict, Verdict::crosses);
+  EXPECT_NEAR(crossing_of(found).size, 316.228, 1e-3);
+  EXPECT_EQ(said(found),
+            "With pinned copies, the GPU beats the CPU from about 320 elements (100 to 1000): 4.0x "
+            "faster at 1e4.");
+}
+
+TEST(Crossover, NamesHowTheDataMove) {
+  EXPECT_EQ(said(with_speedups({{10, 0.5}}, 4)),
+            "With overlapped copies, the GPU loses to the CPU: 2.0x slower at 10.");
+  EXPECT_EQ(said(with_speedups({{10, 2}}, 5)),
+            "With mapped memory, the GPU beats the CPU: 2.0x faster at 10.");
+}
+
+TEST(Crossover, ATieLiesInsideTheInterval) {
+  const Crossing crossing = crossing_of(with_speedups({{10, 0.5}, {100, 1.05}, {1000, 2}}));
+  EXPECT_EQ(crossing.low, 10);
+  EXPECT_EQ(crossing.high, 1000);
+  EXPECT_NEAR(crossing.size, 86, 1);
+}
+
+TEST(Crossover, ADifferenceInsideTheNoiseIsNoWin) {
+  const Crossover close = with_speedups({{10, 0.5}, {100, 1.05}});
+  EXPECT_EQ(close.verdict, Verdict::unclear);
+  EXPECT_THAT(said(close), HasSubstr("no clear lead over the CPU: level at 100 (0.95x to 1.2x)"));
+  EXPECT_EQ(with_speedups({{10, 1.05}, {100, 1.05}}).verdict, Verdict::unclear);
+  EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.95}}).verdict, Verdict::unclear);
+  EXPECT_EQ(lead_of(standing_of({2, 0.9, 3}, {1, 1, 1})), Lead::level);
+
+  const Crossover touching = with_speedups({{10, 0.5}, {100, 1.05}, {1000, 0.5}});
+  EXPECT_EQ(touching.verdict, Verdict::never);
+  EXPECT_THAT(said(touching), HasSubstr("beats the CPU at no size measured: level at 100"));
+}
+
+TEST(Crossover, AfterAPlateauIsWhereTheLeadShows) {
+  const Crossover found = with_speedups({{10, 1.01}, {100, 0.99}, {1000, 1.02}, {4000, 3}});
+  EXPECT_THAT(said(found), HasSubstr("from about 2000 elements (level within 10 to 4000)"));
+}
+
+TEST(Crossover, IsTheLastOfSeveralAndTheOthersAreNamed) {
+  const Crossover found = with_speedups({{10, 0.5}, {100, 2}, {1000, 0.5}, {10000, 2}});
+  EXPECT_EQ(crossing_of(found).low, 1000);
+  EXPECT_THAT(
+      said(found),
+      HasSubstr(
+          "It also leads from about 32 elements (10 to 100) to about 320 elements (100 to 1000)."));
+}
+
+TEST(Crossover, ALeadThatEndsIsUnclear) {
+  const Crossover fading = with_speedups({{10, 2}, {100, 4}, {1000, 0.25}});
+  EXPECT_EQ(fading.verdict, Verdict::unclear);
+  EXPECT_FALSE(fading.crossing);
+  EXPECT_THAT(
+      said(fading),
+      HasSubstr("4.0x faster at 100, but 4.0x slower at 1e3. It leads from 10 to about 320"));
+}
+
+TEST(Crossover, ALoneWinBesideTheCrossingIsNoLeadOfItsOwn) {
+  const Crossover found = with_speedups({{100, 0.8}, {110, 1.2}, {120, 1}, {130, 1.2}, {1000, 5}});
+  EXPECT_EQ(found.leads.size(), 1);
+  EXPECT_EQ(crossing_of(found).low, 100);
+  EXPECT_EQ(crossing_of(found).high, 130);
+}
+
+TEST(Crossover, AlwaysAndNever) {
+  EXPECT_EQ(with_speedups({{10, 2}, {100, 2}}).verdict, Verdict::always);
+  EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.8}}).verdict, Verdict::never);
+}
+
+TEST(Standings, TwoMeasurementsThatDisagreeWidenTheirNeighbours) {
+  const Estimate one{1, 1, 1};
+  const Estimate more{1.25, 1.25, 1.25};
+  Evidence evidence{.swept = {{100, {more, one}}, {5000, {more, one}}}};
+  evidence.rematches[200] = {{{1.5, 1}}};
+  EXPECT_EQ(lead_of(standings_of(evidence).at(100)), Lead::ahead);
+  evidence.rematches[200].push_back({{1, 1}});
+  EXPECT_EQ(lead_of(standings_of(evidence).at(100)), Lead::level);
+  EXPECT_EQ(lead_of(standings_of(evidence).at(5000)), Lead::ahead);
+}
+
+class Sides : public ::testing::Test {
+ protected:
+  void add(const std::string& variant, std::size_t size, double time) {
+    const bool is_gpu = variant == "cuda";
+    results.rows.push_back({.id = {{{}, variant, is_gpu ? Target::gpu : Target::cpu, size},
+                                   is_gpu ? Timer::resident : Timer::total},
+                            .repetitions = {{.time = {time, time, time}}}});
+  }
+  void skip(const std::string& variant, std::size_t size) {
+    results.unmeasured.push_back(
+        {{{}, variant, variant == "cuda" ? Target::gpu : Target::cpu, size},
+         Outcome::skipped,
+         "too large"});
+  }
+  Sides() {
+    for (const auto& [variant, at_10, at_100] :
+         {std::tuple("serial", 1, 9), {"openmp", 9, 1}, {"cuda", 2, 2}}) {
+      add(variant, 10, at_10);
+      add(variant, 100, at_100);
+    }
+  }
+  std::string about_gpu() const {
+    const Series series = series_in(results).at(0);
+    return sentence_for(crossovers_of(series).at(1), series, results);
+  }
+
+  Results results;
+};
+
+TEST_F(Sides, TheGpuRacesTheFastestCpuVariantAtEachSize) {
+  EXPECT_EQ(about_gpu(),
+            "With the data already on it, the GPU loses to the CPU at every size measured: 2.0x "
+            "slower at 100.");
+}
+
+TEST_F(Sides, ASkippedFavouriteHandsTheGpuNoWin) {
+  add("serial", 1000, 90);
+  skip("openmp", 1000);
+  add("cuda", 1000, 20);
+  EXPECT_THAT(about_gpu(), HasSubstr("2.0x slower at 100. Beyond that, they were not compared."));
+}
+
+TEST_F(Sides, ASkippedOutsiderLeavesTheRaceOn) {
+  skip("serial", 1000);
+  add("openmp", 1000, 10);
+  add("cuda", 1000, 5);
+  EXPECT_THAT(about_gpu(), ::testing::EndsWith("(100 to 1000): 2.0x faster at 1e3."));
+}
+
+TEST_F(Sides, AGapWidensTheInterval) {
+  add("openmp", 1000, 10);
+  skip("cuda", 1000);
+  add("openmp", 10000, 100);
+  add("cuda", 10000, 50);
+  EXPECT_THAT(about_gpu(), HasSubstr("(100 to 1.0e4)"));
+}
+
+}  // namespace
+}  // namespace gpubench::testing
