@@ -13,7 +13,6 @@ namespace {
 constexpr double narrow_enough = 1.21;  // 10% either way
 constexpr double narrowest_step = 1.11;
 constexpr double wide_gap = 1.3;  // as a speed-up
-constexpr std::size_t rounds_for_a_wide_gap = 3;
 constexpr std::size_t rounds_for_95_percent = 6;
 constexpr std::size_t most_rounds = 9;
 
@@ -60,7 +59,7 @@ Wishes to_narrow(const Crossing& crossing, bool begins, const Standings& standin
 
   // Where ties fill most of the interval, shaving its ends gains little.
   const double whole = crossing.has_plateau ? width(steps[0]) : factor(crossing.low, crossing.high);
-  const double worth_halving = std::max(narrowest_step, std::pow(whole, 0.25));
+  const double worth_halving = std::max(narrowest_step, std::cbrt(whole));
   Wishes wishes;
   for (const Step& step : steps) {
     for (const std::size_t end : {step.first, step.second}) {
@@ -120,7 +119,7 @@ std::optional<std::size_t> next_rematch(const Standings& standings, Between betw
 }
 
 bool needs_another_round(const Rematch::Rounds& rounds) {
-  if (rounds.size() < rounds_for_a_wide_gap) return true;
+  if (rounds.size() < fewest_rounds) return true;
   const Standing standing = standing_of(rounds);
   if (is_wide(standing) || rounds.size() == most_rounds) return false;
   if (rounds.size() < rounds_for_95_percent) return true;

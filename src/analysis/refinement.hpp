@@ -18,6 +18,8 @@ enum class Between : std::uint8_t { any, powers_of_two, none };
 std::optional<std::size_t> next_rematch(const Standings& standings, Between between,
                                         const std::set<std::size_t>& barred);
 
+constexpr std::size_t fewest_rounds = 3;
+
 /// A wide gap takes few rounds to see, and a tie takes the most.
 bool needs_another_round(const Rematch::Rounds& rounds);
 

@@ -142,7 +142,10 @@ ExitStatus measure_command(const Options& options) {
                std::bind_front(&Publisher::save_arrays, &publisher), show_row);
     if (options.dry_run || options.no_refine) return;
     const Aftermath aftermath{&plan.points, &hardware.environment(), &recorder, show_step};
-    narrow_crossovers(aftermath);
+    if (const std::size_t count = narrow_crossovers(aftermath); count > 0) {
+      notice(fmt::format(
+          "narrowing {} of the crossovers ran out of time; a larger --max-time goes on", count));
+    }
     check_reuse(aftermath);
   });
   const ExitStatus status = conclude(results, publisher);

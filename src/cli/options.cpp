@@ -97,7 +97,7 @@ void add_machine_flags(CLI::App& app, Options& options) {
   flags.add_switch("--require-gpu", "No usable GPU is an error", options.require_gpu);
   flags.add_switch("--no-ceilings", "Skip the ceilings, and so the shares of them",
                    options.no_ceilings);
-  flags.add_switch("--no-refine", "Measure only the sweep: no narrowing, and no check of reuse",
+  flags.add_switch("--no-refine", "Only the sweep: no narrowing, no check of reuse",
                    options.no_refine);
   flags.add("--gpu-from", "FILE", "Race this CPU against the GPU of a saved run",
             [&](Text text, Text) { options.gpu_from = text; });

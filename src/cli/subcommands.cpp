@@ -76,10 +76,9 @@ void add_subcommands(CLI::App& app, Options& options) {
   add_command(app, "machine", "Measure the hardware's ceilings", Command::machine, options);
   add_report_flags(add_command(app, "report", "Show a saved run again", Command::report, options),
                    options);
-  add_predict_flags(
-      add_command(app, "predict", "Estimate whether a job with no kernel yet would pay",
-                  Command::predict, options),
-      options);
+  add_predict_flags(add_command(app, "predict", "Estimate whether porting a job would pay",
+                                Command::predict, options),
+                    options);
   app.require_subcommand(0, 1);
 }
 

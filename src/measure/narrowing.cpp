@@ -42,15 +42,6 @@ double fastest_turn(Arena& arena, std::vector<RowId>& entrants) {
   return best;
 }
 
-Rematch::Rounds play(Arena& arena, std::vector<RowId> baselines, std::vector<RowId> challengers) {
-  Rematch::Rounds rounds;
-  while (needs_another_round(rounds)) {
-    const double baseline = fastest_turn(arena, baselines);
-    rounds.push_back({baseline, fastest_turn(arena, challengers)});
-  }
-  return rounds;
-}
-
 /// One pairing of one series.
 class Narrowing {
  public:
@@ -60,29 +51,40 @@ class Narrowing {
         cases_(&cases),
         evidence_(evidence_of(series, pairing)),
         baselines_(best_rows(series, pairing.baseline)),
-        challengers_(best_rows(series, pairing.challenger)),
-        time_left_(cases.allowance()) {}
+        challengers_(best_rows(series, pairing.challenger)) {}
 
-  /// One more rematch. False once there is none to hold.
-  bool advance(const Clock& clock, Recorder& recorder) {
+  /// One more rematch, if it fits into `run_time_left` too. False once there is none to hold.
+  bool advance(const Clock& clock, double run_time_left, Recorder& recorder) {
     if (evidence_.swept.empty() || steps_++ == most_rematches ||
         !cases_->can_run(challenger_.target))
       return false;
     const auto position = next_rematch(standings_of(evidence_), cases_->between(), barred_);
     if (!position) return false;
+    const double start = clock();
+    const double time_left = std::min(cases_->allowance() - spent_, run_time_left);
     const auto hold = [&, at = *position](Arena& arena) {
-      auto rounds = play(arena, entrants_at(baselines_, at), entrants_at(challengers_, at));
+      auto baselines = entrants_at(baselines_, at);
+      auto challengers = entrants_at(challengers_, at);
+      Rematch::Rounds rounds;
+      while (needs_another_round(rounds) &&
+             (rounds.size() < fewest_rounds || clock() < start + time_left)) {
+        const double baseline = fastest_turn(arena, baselines);
+        rounds.push_back({baseline, fastest_turn(arena, challengers)});
+      }
       recorder.add(Rematch{series_->id, challenger_.name, at, rounds});
       evidence_.rematches[at].push_back(std::move(rounds));
     };
-    const double start = clock();
     const bool fits =
-        least_cost(baselines_, *position) + least_cost(challengers_, *position) <= time_left_;
+        least_cost(baselines_, *position) + least_cost(challengers_, *position) <= time_left;
     if (!fits || !cases_->attempt(*position, "narrowing " + challenger_.name, hold))
       barred_.insert(*position);
-    time_left_ -= clock() - start;
+    lacked_time_ = lacked_time_ || !fits;
+    spent_ += clock() - start;
     return true;
   }
+
+  [[nodiscard]] double spent() const { return spent_; }
+  [[nodiscard]] bool lacked_time() const { return lacked_time_; }
 
  private:
   /// Of one side's part in a rematch, going by its neighbours.
@@ -102,14 +104,15 @@ class Narrowing {
   Evidence evidence_;
   BestRows baselines_;
   BestRows challengers_;
-  double time_left_;
+  double spent_ = 0;
+  bool lacked_time_ = false;
   std::size_t steps_ = 0;
   std::set<std::size_t> barred_;
 };
 
 }  // namespace
 
-void narrow_crossovers(const Aftermath& aftermath) {
+std::size_t narrow_crossovers(const Aftermath& aftermath) {
   const Results swept = aftermath.recorder->results();
   const auto all_series = along_all_axes(swept);
   std::list<ExtraCases> cases;
@@ -118,12 +121,18 @@ void narrow_crossovers(const Aftermath& aftermath) {
     cases.emplace_back(series, aftermath);
     for (const Pairing& pairing : all_pairings()) open.emplace_back(series, pairing, cases.back());
   }
-  // In rotation, which spreads each one's rematches over time, and so over the machine's moods.
+  // The one that has had least time goes next. That finishes the cheap ones, and spreads each one's
+  // rematches over the machine's good and bad moments.
+  const Clock& clock = aftermath.environment->clock;
+  const double deadline = clock() + aftermath.environment->max_time;
+  std::size_t cut_short = 0;
   while (!open.empty()) {
-    for (auto one = open.begin(); one != open.end();)
-      one = one->advance(aftermath.environment->clock, *aftermath.recorder) ? std::next(one)
-                                                                            : open.erase(one);
+    const auto next = std::ranges::min_element(open, {}, &Narrowing::spent);
+    if (next->advance(clock, deadline - clock(), *aftermath.recorder)) continue;
+    cut_short += next->lacked_time() ? 1 : 0;
+    open.erase(next);
   }
+  return cut_short;
 }
 
 }  // namespace gpubench

@@ -8,6 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build"))
+RESULTS = ROOT / "results"
+RECORDED = RESULTS / "histc.json"
+HOSTILE = '=cmd|<script>alert(1)</script> *b* [a](http://x.example) @me \x1b[2J\n# "h" $x$'
 
 
 def reject_constant(name):
@@ -71,6 +74,16 @@ def faulty(tmp_path):
 @pytest.fixture
 def plot(tmp_path):
     return Program([sys.executable, ROOT / "scripts" / "plot.py"], tmp_path)
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    """A run with markup in its names."""
+    text = RECORDED.read_text()
+    for name in ("histc", "NVIDIA", "every count", "uniform", "With pinned"):
+        text = text.replace(f'"{name}', json.dumps(HOSTILE + name)[:-1])
+    (tmp_path / "hostile.json").write_text(text)
+    return "hostile.json"
 
 
 @pytest.fixture

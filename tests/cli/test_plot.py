@@ -1,15 +1,36 @@
 import json
 import sys
+from html.parser import HTMLParser
 
 import pytest
 
-from conftest import ROOT
+from conftest import RECORDED, RESULTS, ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from plotting.figure import draw
-from plotting.runs import load
+from plotting.figure import draw_curves, groups_in
+from plotting.overview import draw_overview
+from plotting.reading import load
+from plotting.roofline import draw_roofline
 
-RECORDED = ROOT / "results" / "histc.json"
+ALL = RESULTS / "all.json"
+
+
+def draw(*runs):
+    return draw_curves(groups_in(list(runs)))
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags = []
+        self.text = ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
 
 
 @pytest.mark.parametrize(
@@ -43,24 +64,78 @@ def test_a_cpu_only_run_has_no_empty_panel(gpubench, plot, tmp_path, arguments, 
 def test_a_swept_parameter_becomes_the_x_axis(gpubench, tmp_path):
     sweep = ("--filter=intensity", "--sizes=100,1000", "--param=ops=1..1024:x4")
     gpubench.quick(*sweep, "--json=run.json")
-    series = load(tmp_path / "run.json")
+    run = load(tmp_path / "run.json")
+    series = run.series
     assert [one.title for one in series] == ["intensity f32, size 100", "intensity f32, size 1000"]
     assert [len(one.crossovers) for one in series] == [1, 1]
-    times = draw(series).axes[0]
+    times = draw(run).axes[0]
     assert times.get_xlabel() == "ops"
     assert list(times.lines[0].get_xdata()) == [1, 4, 16, 64, 256, 1024]
+
+
+def test_machines_are_overlaid_and_named(gpubench, tmp_path):
+    gpubench.quick("--filter=histc", "--sizes=10,100", "--json=run.json")
+    runs = load(RECORDED), load(tmp_path / "run.json")
+    figure = draw(*runs)
+    assert len(figure.axes) == 2
+    (legend,) = figure.subfigs[0].legends
+    assert [text.get_text() for text in legend.texts] == [str(run.hardware) for run in runs]
+    drawn = [list(line.get_ydata()) for line in figure.axes[0].lines]
+    assert all(list(run.series[0].curve_of("cpu").values()) in drawn for run in runs)
+
+
+def test_the_overview_has_a_bar_from_each_crossover():
+    (axes,) = draw_overview([load(ALL)]).axes
+    crossovers = json.loads(ALL.read_text())["gpubench"]["crossovers"]
+    assert len(axes.get_yticks()) == len({one["workload"] for one in crossovers})
+    starts = {line.get_xdata()[0] for line in axes.lines if line.get_linewidth() == 5}
+    assert starts >= {one["size"] for one in crossovers if one["size"]} != set()
+
+
+def test_the_roofline_has_the_files_rates_and_ceilings():
+    run = json.loads(ALL.read_text())
+    lines = {line.get_label(): line for line in draw_roofline([load(ALL)]).axes[1].lines}
+    row = [
+        one
+        for one in run["benchmarks"]
+        if one["name"].startswith("gemm") and one["timer"] == "compute"
+    ][-1]
+    assert lines["gemm f64"].get_ydata()[0] == pytest.approx(row["flops_per_second"])
+    roof = next(line for label, line in lines.items() if label.startswith("f32 peak"))
+    assert roof.get_ydata()[-1] == run["gpubench"]["ceilings"]["gpu_f32"]["value"]
+
+
+def test_the_page_is_self_contained_with_verdicts_first(plot, tmp_path):
+    plot(ALL, "--workload=gemm", "-o", "out.html")
+    page = Page(tmp_path / "out.html")
+    crossovers = json.loads(ALL.read_text())["gpubench"]["crossovers"]
+    for one in (one for one in crossovers if one["workload"] == "gemm"):
+        assert page.text.index(one["sentence"]) < page.text.index("Plots and tables")
+    links = [
+        value for _, named in page.tags for key, value in named.items() if key in ("src", "href")
+    ]
+    assert len(links) == 3
+    assert all(link.startswith("data:image/svg+xml") for link in links)
+
+
+def test_text_stays_text_in_the_page(plot, hostile, tmp_path):
+    plot(hostile, "-o", "hostile.html")
+    plot(RECORDED, "-o", "plain.html")
+    page, plain = Page(tmp_path / "hostile.html"), Page(tmp_path / "plain.html")
+    assert [tag for tag, _ in page.tags] == [tag for tag, _ in plain.tags]
+    assert "<script>alert(1)</script>" in page.text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_again_on_windows(tmp_path, encoding):
     (tmp_path / "run.json").write_bytes(RECORDED.read_text().replace("\n", "\r\n").encode(encoding))
-    assert load(tmp_path / "run.json") == load(RECORDED)
+    assert load(tmp_path / "run.json").series == load(RECORDED).series
 
 
 def test_every_recorded_run_opens():
     runs = [path for path in RECORDED.parent.glob("*.json") if path.stem != "machine"]
     assert runs
-    assert all(load(path) for path in runs)
+    assert all(load(path).series for path in runs)
 
 
 @pytest.mark.parametrize(
@@ -85,5 +160,7 @@ def test_a_bad_file_gets_one_line(plot, tmp_path, spoil, cause):
 
 def test_a_bad_output_gets_one_line(plot):
     assert ".png, .svg, .pdf" in plot.refusal(RECORDED, "-o", "out.gif")
+    assert "counts operations" in plot.refusal(RECORDED, "--roofline", "-o", "out.png")
+    assert "leave out --overview" in plot.refusal(RECORDED, "--overview", "-o", "out.html")
     assert "cannot write" in plot.refusal(RECORDED, "-o", "missing/out.png")
     assert "choose from histc" in plot.refusal(RECORDED, "--workload=fill", "-o", "out.png")

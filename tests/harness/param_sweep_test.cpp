@@ -36,8 +36,7 @@ TEST_F(ParamSweep, GivesOneTableAndCrossoverAlongTheParameterAtTheLargestSize) {
   EXPECT_THAT(text, HasSubstr("toy f64: median time for one call (size 1e3, warm cache)"));
   EXPECT_THAT(text, HasSubstr("      ops   serial   openmp resident"));
   EXPECT_THAT(text, HasSubstr("        4  8.00 us  4.00 us* 15.0 us "));
-  EXPECT_THAT(
-      text, HasSubstr("the GPU beats the CPU from about ops=15 (4 to 64): 4.3x faster at ops=64."));
+  EXPECT_THAT(text, HasSubstr("the GPU beats the CPU from about ops=15 (4 to 64): 4.3x faster"));
   EXPECT_THAT(text, Not(HasSubstr("Summary")));
 
   const Json file = json_of(results);

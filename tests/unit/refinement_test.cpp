@@ -100,8 +100,9 @@ TEST(Refinement, TheIntervalCoversTheTruthNineTimesInTen) {
     RecordProperty(fmt::format("noise_{}_{}_{}", noise.round, noise.visit, noise.spikes),
                    fmt::format("{} covered, median width {:.2f}", covered, widths[trials / 2]));
     EXPECT_GE(covered, trials * 9 / 10) << noise.round << ' ' << noise.visit;
-    // A whole decade would cover the truth too.
-    EXPECT_LT(widths[trials / 2], 1.25 + (12 * (noise.round + noise.visit)) + (4 * noise.spikes));
+    // A whole decade would cover the truth too. Two deviations each way, at a slope of a half:
+    EXPECT_LT(widths[trials / 2],
+              1.25 * std::exp((8 * std::hypot(noise.round, noise.visit)) + noise.spikes));
   }
 }
 

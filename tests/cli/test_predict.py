@@ -1,0 +1,110 @@
+import json
+import sys
+
+import pytest
+
+from conftest import RECORDED, RESULTS, ROOT, Program
+
+JOB = ("predict", "--bytes-in=400MB", "--bytes-out=1KB", "--flops=2e8", "--dtype=f32", "--calls=10")
+SAVED = f"--from={RESULTS / 'machine.json'}"
+BORROWED = f"--gpu-from={RECORDED}"
+
+
+def test_it_says_what_it_is_and_what_it_assumes(gpubench):
+    text = gpubench(*JOB, SAVED).stdout
+    assert text.startswith("An estimate, not a measurement")
+    for words in ("machine.json", "breaks even at", "bound by transfer", "It assumes"):
+        assert words in text
+    assert max(map(len, text.splitlines()[3:])) <= 100
+
+
+def test_the_figures_follow_from_the_saved_ceilings(gpubench):
+    ceilings = json.loads((RESULTS / "machine.json").read_text())["gpubench"]["ceilings"]
+    found = gpubench.json(*JOB, SAVED, "--cpu-time=12ms")
+    assert found["estimate"] is True
+    assert found["cpu"]["time"] == 120e6
+    pinned = found["gpu"]["pinned"]
+    assert pinned["copies_time"] == pytest.approx(4e17 / ceilings["upload_pinned"]["value"], 0.01)
+    assert pinned["time"] == pytest.approx(pinned["copies_time"] + 10 * pinned["call_time"])
+    assert (pinned["winner"], pinned["break_even_calls"]) == ("gpu", 1)
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64", "i32", "i64", "u8"])
+def test_any_run_on_a_gpu_has_the_ceilings_for_any_job(gpubench, dtype):
+    job = ("--bytes-out=1MB", "--flops=1e12", f"--dtype={dtype}", f"--from={RECORDED}")
+    assert gpubench.json("predict", *job)["gpu"]["pageable"]["limit"] == "arithmetic"
+
+
+def test_with_no_gpu_it_offers_a_recorded_one(gpubench):
+    assert "--gpu-from" in gpubench(*JOB, status=3).stderr
+    assert "Recorded GPU: NVIDIA" in gpubench(*JOB, BORROWED).stdout
+
+
+def test_with_a_gpu_it_measures_the_ceilings(with_gpu):
+    assert with_gpu.json(*JOB)["from"] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["predict", SAVED], "needs a job"),
+        ([*JOB, "--calls=0"], "too small"),
+        ([*JOB, "--flops=-1"], "not from 0"),
+        ([*JOB, "--bytes-in=lots"], "not an amount"),
+        ([*JOB, SAVED, "--threads=2"], "'predict --from' does not take --threads"),
+        ([*JOB, "--sizes=10"], "does not take --sizes"),
+        (["--dtype=f64", "predict", "--flops=1"], "must come after 'predict'"),
+        (["report"], "FILE is required"),
+        (["report", RECORDED, "--json=out.json"], "it takes --format"),
+        (["report", RECORDED, "--format=html"], "table, markdown or csv"),
+        ([BORROWED, "--require-gpu"], "leave out --require-gpu"),
+        ([BORROWED, "--variants=cuda"], "select some of each"),
+        ([BORROWED, "--filter=^fill"], "it has histc/f32/cuda"),
+        ([BORROWED, "--filter=histc", "--cache=cold"], "none of the selected"),
+        ([f"--gpu-from={RESULTS / 'machine.json'}"], "only ceilings"),
+    ],
+)
+def test_bad_arguments_get_one_line(gpubench, arguments, cause):
+    assert cause in gpubench.refusal(*arguments)
+
+
+def test_files_that_do_not_serve(gpubench, tmp_path):
+    gpubench.quick("--filter=^fill", "--sizes=10", "--json=cpu.json")
+    assert "not measured on a GPU" in gpubench.refusal(*JOB, "--from=cpu.json")
+    (tmp_path / "run.json").write_text(RECORDED.read_text().replace('"trip_pinned"', '"other"'))
+    assert "lacks the ceiling trip_pinned" in gpubench.refusal(*JOB, "--from=run.json")
+    assert "would replace" in gpubench.refusal(*JOB, "--from=run.json", "--json=run.json")
+    assert "would replace" in gpubench.refusal("--gpu-from=run.json", "--json=run.json")
+
+
+def test_a_recorded_gpu_races_the_live_cpu(gpubench, plot, tmp_path):
+    done = gpubench(
+        BORROWED, "--filter=histc", "--sizes=1e2..1e5", "--max-time=3", "--json=run.json"
+    )
+    assert "the recorded GPU" in done.stdout
+    assert "--gpu-from" not in done.stderr
+    run = json.loads((tmp_path / "run.json").read_text())
+    assert {row["target"] for row in run["benchmarks"]} == {"cpu"}
+    saved = {
+        row["name"]: row["real_time"] for row in json.loads(RECORDED.read_text())["benchmarks"]
+    }
+    borrowed = run["gpubench"]["recorded_gpu"]["rows"]
+    assert [row["real_time"] for row in borrowed] == [saved[row["name"]] for row in borrowed]
+    lines = gpubench("report", "run.json", "--format=csv").stdout.splitlines()
+    assert sum("NVIDIA" in line for line in lines) == len(borrowed) == 32
+    plot("run.json", "-o", "out.svg")
+    assert "(recorded)" in (tmp_path / "out.svg").read_text()
+
+
+def test_no_refine_measures_only_the_sweep(gpubench):
+    sweep = ("--filter=histc", "--sizes=10,1e6", "--no-ceilings", "--no-refine")
+    (crossover,) = gpubench.json(*sweep)["gpubench"]["crossovers"]
+    assert [one["size"] for one in crossover["standings"]] == [10, 10**6]
+    assert all("rematches" not in one for one in crossover["standings"])
+
+
+def test_the_error_script_counts_every_host_to_host_row(gpubench, tmp_path):
+    script = Program([sys.executable, ROOT / "scripts" / "prediction_error.py"], tmp_path)
+    lines = script(RECORDED, "--gpubench", gpubench.command[0]).stdout.splitlines()
+    misses = sum(line.startswith("| histc | ") and line.count("|") == 7 for line in lines)
+    assert lines[4].startswith(f"| All regular workloads | {16 - misses} of 16")

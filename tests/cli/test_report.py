@@ -1,0 +1,99 @@
+import csv
+import json
+
+import pytest
+
+from conftest import RECORDED, RESULTS
+
+
+def test_a_saved_run_has_the_live_tables(gpubench):
+    arguments = ("--filter=^fill|^dot", "--sizes=10,1e4", "--no-ceilings", "--max-time=3")
+    live = gpubench(*arguments, "--json=run.json").stdout.splitlines()
+    saved = gpubench("report", "run.json").stdout.splitlines()
+    assert len(saved) == len(live)
+    # A time that the file rounded may differ in its last digit.
+    assert sum(ours != theirs for ours, theirs in zip(saved, live, strict=True)) <= 3
+
+
+@pytest.mark.parametrize("path", sorted(RESULTS.glob("*.json")), ids=lambda path: path.name)
+def test_every_recorded_run_opens_and_gives_the_verdicts_that_it_holds(gpubench, path):
+    own = json.loads(path.read_text())["gpubench"]
+    words = " ".join(gpubench("report", path).stdout.split())
+    assert own["machine"]["gpu"]["name"] in words
+    for entry in [*(own["param_crossovers"] or own["crossovers"]), *own["reuse"]]:
+        assert entry["sentence"] in words
+    assert gpubench("report", path, "--format=markdown").stdout.startswith("# gpubench\n")
+
+
+def test_csv_has_every_row(gpubench):
+    rows = csv.DictReader(gpubench("report", RECORDED, "--format=csv").stdout.splitlines())
+    saved = json.loads(RECORDED.read_text())["benchmarks"]
+    assert [(row["name"], float(row["real_time"])) for row in rows] == [
+        (row["name"], row["real_time"]) for row in saved
+    ]
+
+
+def test_text_stays_text_in_csv(gpubench, hostile):
+    rows = list(csv.DictReader(gpubench("report", hostile, "--format=csv").stdout.splitlines()))
+    assert len(rows) == len(json.loads(RECORDED.read_text())["benchmarks"])
+    assert rows[0]["workload"].startswith("'=cmd|<script>")
+
+
+def test_text_stays_text_in_markdown(gpubench, hostile):
+    markdown_it = pytest.importorskip("markdown_it")
+
+    def shape_of(file):
+        text = gpubench("report", file, "--format=markdown").stdout
+        blocks = markdown_it.MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+        inline = [child for block in blocks for child in block.children or []]
+        markup = {one.content for one in inline if one.type != "text"}
+        return [block.type for block in blocks], markup, "".join(one.content for one in inline)
+
+    blocks, markup, words = shape_of(hostile)
+    assert blocks == shape_of(RECORDED)[0]
+    assert markup == {"<span>", "</span>"}
+    assert "=cmd|<script>alert(1)</script> *b* [a](http" in words
+
+
+def test_no_control_character_reaches_the_terminal(gpubench, hostile):
+    assert gpubench("report", hostile).stdout.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_files_saved_again_on_windows(gpubench, tmp_path, encoding):
+    text = RECORDED.read_text().replace("\n", "\r\n").replace("NVIDIA", "\N{ROCKET}\N{MICRO SIGN}")
+    (tmp_path / "run.json").write_bytes(
+        (("\ufeff" * encoding.endswith("be")) + text).encode(encoding)
+    )
+    assert "GPU: \N{ROCKET}\N{MICRO SIGN} H" in gpubench("report", "run.json").stdout
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: "", "is empty"),
+        (lambda text: text[:999], "not complete JSON"),
+        (lambda text: text + text, "not complete JSON"),
+        (lambda text: "[" * 100_000, "nested more than 64 deep"),
+        (lambda text: "[]", "not a gpubench result"),
+        (lambda text: '{"benchmarks": []}', "not a gpubench result"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "newer format 2"),
+        (lambda text: text.replace('"ci_low": ', '"ci_low": -'), "for benchmarks[0].ci_low"),
+        (lambda text: text.replace('"timer"', '"clock"'), "has no benchmarks[0].timer"),
+        (lambda text: text.replace('"ns"', '"us"'), "must be ns"),
+    ],
+)
+@pytest.mark.parametrize("command", ["report {}", "predict --flops=1 --from={}", "--gpu-from={}"])
+def test_a_bad_file_gets_one_line(gpubench, tmp_path, spoil, cause, command):
+    (tmp_path / "bad.json").write_text(spoil(RECORDED.read_text()))
+    message = gpubench.refusal(*command.format("bad.json").split())
+    assert cause in message
+    assert "'bad.json'" in message
+
+
+def test_a_file_that_cannot_be_read(gpubench, tmp_path):
+    assert "No such file" in gpubench.refusal("report", "missing.json")
+    assert "Is a directory" in gpubench.refusal("report", ".")
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(2**31)
+    assert "larger than 1 GiB" in gpubench.refusal("report", "huge.json")
