@@ -34,7 +34,7 @@ inline Stores stores_for(std::size_t footprint_bytes) {
 
 #if defined(__x86_64__)
 
-// NOLINTBEGIN(portability-simd-intrinsics)
+// NOLINTBEGIN(portability-simd-intrinsics, bugprone-macro-parentheses): it takes a type
 #define GPUBENCH_WIDTH(bytes, features, Register, stream, multiply)                               \
   GPUBENCH_TARGET(features)                                                                       \
   inline void stream_to(void* to, const VectorOf<std::uint64_t, bytes>& from) {                   \
@@ -55,7 +55,7 @@ GPUBENCH_WIDTH(64, "avx512f", __m512i, _mm512_stream_si512, GPUBENCH_MULTIPLY_51
 #undef GPUBENCH_WIDTH
 
 inline void finish_streaming() { _mm_sfence(); }
-// NOLINTEND(portability-simd-intrinsics)
+// NOLINTEND(portability-simd-intrinsics, bugprone-macro-parentheses)
 
 #else
 

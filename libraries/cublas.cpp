@@ -9,7 +9,10 @@ namespace gpubench::libraries {
 namespace {
 
 const SharedLibrary& library() {
-  static const SharedLibrary loaded(found::cublas);
+  static const SharedLibrary loaded = [] {
+    forbid_tf32();
+    return SharedLibrary(found::cublas);
+  }();
   return loaded;
 }
 

@@ -11,7 +11,10 @@ namespace gpubench::libraries {
 namespace {
 
 const SharedLibrary& library() {
-  static const SharedLibrary loaded(found::cusolver);
+  static const SharedLibrary loaded = [] {
+    forbid_tf32();
+    return SharedLibrary(found::cusolver);
+  }();
   return loaded;
 }
 

@@ -86,7 +86,7 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
     execute_ = api.template get<void(void*, const In*, Out*)>("execute_" + kind);
   };
   if constexpr (std::is_same_v<In, Out>) {
-    make("dft", int{FFTW_FORWARD}, planner.flags());
+    make("dft", FFTW_FORWARD, planner.flags());
   } else {
     make(PartsOf<Out>::is_complex ? "dft_r2c" : "dft_c2r", planner.flags());
   }

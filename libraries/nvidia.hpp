@@ -4,12 +4,19 @@
 #include <fmt/format.h>
 #include <library_types.h>
 
+#include <cstdlib>
 #include <string>
 #include <type_traits>
 
 #include "gpubench/errors.hpp"
 
 namespace gpubench::libraries {
+
+/// Call it before loading one. The environment could otherwise make it round f32 to TF32.
+inline void forbid_tf32() {
+  setenv("NVIDIA_TF32_OVERRIDE", "0",
+         1);  // NOLINT(concurrency-mt-unsafe): only the main thread does
+}
 
 /// Their status codes are 0 for success.
 template <class Status>

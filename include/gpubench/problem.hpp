@@ -232,12 +232,13 @@ class Problem {
 
   template <class T>
   std::size_t add(std::string name, std::size_t size, Role role, Generate generate) {
-    declared_.buffers.push_back({.name = std::move(name),
-                                 .dtype = dtype_of<typename PartsOf<T>::Real>(),
-                                 .size = size,
-                                 .role = role,
-                                 .generate = std::move(generate),
-                                 .is_complex = PartsOf<T>::is_complex});
+    BufferSpec& buffer = declared_.buffers.emplace_back();
+    buffer.name = std::move(name);
+    buffer.dtype = dtype_of<typename PartsOf<T>::Real>();
+    buffer.size = size;
+    buffer.role = role;
+    buffer.generate = std::move(generate);
+    buffer.is_complex = PartsOf<T>::is_complex;
     return declared_.buffers.size() - 1;
   }
 

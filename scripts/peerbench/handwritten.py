@@ -115,7 +115,8 @@ def intensity(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pa
         kernel(x, x.dtype.type(factor), y)
 
     # With more than one multiply-add, only CuPy can keep to one pass over memory.
-    body = "y = x; for (int k = 0; k < 256; ++k) y = y * factor + x;"
+    loop = "for (int k = 0; k < 256; ++k) sum = sum * factor + first;"
+    body = f"const T first = x; T sum = first; {loop} y = sum;"  # x and y themselves lie in memory
     kernel = peers.cupy and peers.cupy.ElementwiseKernel("T x, T factor", "T y", body, "intensity")
     for dtype, factor in (
         ("f32", 0.99999),

@@ -4,12 +4,14 @@
 #include <array>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 namespace gpubench {
 namespace {
 
 constexpr double shortest_plateau = 4;  // as a factor of size
+constexpr double flat_within = 1.1;     // as a speed-up; a slow rise through 1 is no plateau
 constexpr double longest_flicker = 2;
 
 using Entry = Standings::value_type;
@@ -29,7 +31,7 @@ double share_above_one(const Entry& from, const Entry& to) {
 /// Goes outward from a lead's outermost `win`, up or down as the iterator does, through level
 /// positions to a loss. Empty at the end of the sweep.
 template <class Iterator>
-std::optional<Crossing> crossing_beyond(Iterator win, Iterator end) {
+std::optional<Crossing> crossing_beyond(const Iterator& win, const Iterator& end) {
   const Iterator next = std::next(win);
   if (next == end) return std::nullopt;
   const Iterator past_level = std::find_if_not(next, end, is_level);
@@ -37,7 +39,12 @@ std::optional<Crossing> crossing_beyond(Iterator win, Iterator end) {
   const Iterator far = finds_loss ? past_level : std::prev(past_level);
   const double level_width =
       past_level == next ? 0 : std::abs(log_size(*std::prev(past_level)) - log_size(*next));
-  const bool has_plateau = level_width > std::log(shortest_plateau);
+  const bool is_flat = std::all_of(next, past_level, [&](const Entry& entry) {
+    const bool is_beside_win =
+        std::abs(log_size(entry) - log_size(*win)) < std::log(shortest_plateau);
+    return is_beside_win || std::abs(std::log(entry.second.speedup.median)) < std::log(flat_within);
+  });
+  const bool has_plateau = level_width > std::log(shortest_plateau) && (is_flat || !finds_loss);
 
   double at = log_size(*win);
   if (has_plateau) {
@@ -57,15 +64,15 @@ std::optional<Crossing> crossing_beyond(Iterator win, Iterator end) {
 Standings without_flicker(Standings standings) {
   std::optional<std::size_t> lead_begins;
   bool has_tie_between = false;
-  for (auto entry = standings.rbegin(); entry != standings.rend(); ++entry) {
-    if (is_level(*entry)) {
+  for (Entry& entry : standings | std::views::reverse) {
+    if (is_level(entry)) {
       has_tie_between = true;
-    } else if (!is_ahead(*entry)) {
+    } else if (!is_ahead(entry)) {
       lead_begins.reset();
-    } else if (lead_begins && has_tie_between && entry->first * longest_flicker > *lead_begins) {
-      entry->second.speedup.low = 1;
+    } else if (lead_begins && has_tie_between && entry.first * longest_flicker > *lead_begins) {
+      entry.second.speedup.low = 1;
     } else {
-      lead_begins = entry->first;
+      lead_begins = entry.first;
       has_tie_between = false;
     }
   }

@@ -57,8 +57,8 @@ GpuEstimate on_gpu(const Job& job, Transfer transfer, const CpuEstimate& cpu,
                       (job.bytes_out / ceilings.at(download_pinned))
                 : pageable_seconds(job.bytes_in, &PageableStep::upload, ceilings) +
                       pageable_seconds(job.bytes_out, &PageableStep::download, ceilings);
-  const double starting_copies =
-      std::max(ceilings.at(is_pinned ? trip_pinned : trip_pageable) - ceilings.at(launch), 0.0);
+  const double ways = (job.bytes_in > 0 ? 0.5 : 0) + (job.bytes_out > 0 ? 0.5 : 0);
+  const double starting_copies = ways * ceilings.at(is_pinned ? trip_pinned : trip_pageable);
   const Limit call = call_on("cuda", ceilings.at(launch), job, ceilings);
   const double calls = call.seconds * static_cast<double>(job.calls);
 

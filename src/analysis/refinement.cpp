@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 #include <vector>
 
 #include "src/analysis/crossover.hpp"
@@ -99,8 +100,10 @@ std::optional<std::size_t> next_rematch(const Standings& standings, Between betw
       const auto between_them = standings.upper_bound(earlier->last);
       if (std::next(between_them)->first == lead->first) wishes.push_back({between_them->first});
     }
-    add(lead->begins, true);
-    add(lead->ends, false);
+  }
+  for (const Stretch& lead : leads | std::views::reverse) {
+    add(lead.begins, true);
+    add(lead.ends, false);
   }
   if (leads.empty()) {  // the most hopeful tie may yet be a win
     const auto& [position, best] = *std::ranges::max_element(

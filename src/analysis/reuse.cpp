@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "src/analysis/standings.hpp"
 #include "src/analysis/statistics.hpp"
@@ -27,8 +28,7 @@ std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Tra
   const Standings with_copies = standings_of(evidence_of(series, copying));
   const auto cpu_rows = best_rows(series, copying.baseline);
   const auto totals = best_rows(series, copying.challenger);
-  for (auto entry = totals.rbegin(); entry != totals.rend(); ++entry) {
-    const auto [position, total] = *entry;
+  for (const auto& [position, total] : totals | std::views::reverse) {
     const Row* resident = row_for(series, {total->id.point, Timer::resident}, position);
     if (resident == nullptr || !cpu_rows.contains(position) || total->demand.consumes_input)
       continue;

@@ -13,6 +13,7 @@ using Bytes = std::span<std::byte>;
 
 constexpr std::size_t latency_bytes = 8;
 constexpr std::size_t trip_bytes = 4096;
+constexpr std::size_t trip_kernel_bytes = 64 << 20;
 constexpr std::size_t transfer_bytes = pageable_steps.back().bytes;
 constexpr std::size_t device_bytes = std::size_t{2} << 30;
 
@@ -102,15 +103,20 @@ class GpuCeilings {
     queued(ceilings[3], transfer_bytes, [&] { down(transfer_bytes); }, is_pinned);
   }
 
-  /// On the host's clock: an upload, an empty kernel, a download, and the wait.
+  /// What an upload and a download add to a call, on the host's clock. The kernel between them
+  /// lasts a while, since the engines hand over sooner after one that is done before it is awaited.
   [[nodiscard]] double trip(Bytes host, Bytes device, std::size_t up, std::size_t down) const {
-    const Call once = [&] {
-      gpu_->upload(device.first(up), host.first(up), Lane::main);
-      gpu_->launch_empty_kernel();
-      gpu_->download(host.last(down), device.last(down), Lane::main);
-      gpu_->synchronize();
+    const auto seconds = [&](bool copies) {
+      const Call once = [&] {
+        if (copies) gpu_->upload(device.first(up), host.first(up), Lane::main);
+        gpu_->read(device.first(trip_kernel_bytes));
+        if (copies) gpu_->download(host.last(down), device.last(down), Lane::main);
+        gpu_->synchronize();
+      };
+      return median_seconds(host_probe(environment_->clock, once), environment_->clock);
     };
-    return median_seconds(host_probe(environment_->clock, once), environment_->clock);
+    const double whole = seconds(true);
+    return std::max(whole - seconds(false), whole / 100);
   }
 
   /// By what they add to a trip, since copies in a row would hide each other's staging.

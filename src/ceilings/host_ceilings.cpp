@@ -10,6 +10,7 @@
 #include "gpubench/sweep.hpp"
 #include "src/ceilings/ceilings.hpp"
 #include "src/devices/scattered.hpp"
+#include "src/devices/threads.hpp"
 
 namespace gpubench {
 namespace {
@@ -93,8 +94,12 @@ double seconds_on(int threads, const Work& work, const Clock& clock, double dura
   };
   const Probe probe = host_probe(clock, on_all);
   const double start = clock();
-  double best = median_seconds(probe, clock);
-  while (clock() - start < duration) best = std::min(best, median_seconds(probe, clock));
+  const auto once = [&] {
+    spread_threads(threads);
+    return median_seconds(probe, clock);
+  };
+  double best = once();
+  while (clock() - start < duration) best = std::min(best, once());
   return best;
 }
 

@@ -1,7 +1,9 @@
 #include "src/devices/threads.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
@@ -23,6 +25,41 @@ bool another_thread_runs() {
 }
 
 }  // namespace
+
+std::vector<int> without_sharing(std::vector<int> cpus, std::vector<int> allowed) {
+  std::erase_if(allowed, [&](int cpu) { return std::ranges::count(cpus, cpu) > 0; });
+  auto free = allowed.begin();
+  for (auto cpu = cpus.begin(); cpu != cpus.end() && free != allowed.end(); ++cpu) {
+    if (std::find(cpus.begin(), cpu, *cpu) != cpu) *cpu = *free++;
+  }
+  return cpus;
+}
+
+void spread_threads(int threads) {
+  cpu_set_t all{};
+  if (threads == 1 || omp_get_proc_bind() != omp_proc_bind_false ||
+      sched_getaffinity(0, sizeof(all), &all) != 0)
+    return;
+  std::vector<int> allowed;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &all)) allowed.push_back(cpu);
+  }
+  std::vector<int> cpus(threads);
+#pragma omp parallel num_threads(threads)
+  {
+    int& mine = cpus[omp_get_thread_num()];
+    const int now = mine = sched_getcpu();
+#pragma omp barrier
+#pragma omp single
+    std::ranges::copy(without_sharing(cpus, allowed), cpus.begin());
+    if (mine != now) {
+      cpu_set_t one{};
+      CPU_SET(mine, &one);
+      sched_setaffinity(0, sizeof(one), &one);
+      sched_setaffinity(0, sizeof(all), &all);
+    }
+  }
+}
 
 void stop_openmp_threads() { omp_pause_resource_all(omp_pause_soft); }
 

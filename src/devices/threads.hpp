@@ -4,6 +4,8 @@
 
 #include <omp.h>
 
+#include <vector>
+
 namespace gpubench {
 
 /// Sets OpenMP's default team size while it lives. Libraries built on OpenMP read it on each call.
@@ -17,6 +19,14 @@ class TeamSize {
  private:
   int before_ = omp_get_max_threads();
 };
+
+/// Moves apart any threads of a team this large that share a CPU, and leaves all free to move
+/// again. Linux may wake two on one CPU, where each spins through the other's time slices, for
+/// seconds.
+void spread_threads(int threads);
+
+/// For the threads on `cpus`: the same, but with one of `allowed` that is free for each repeat.
+std::vector<int> without_sharing(std::vector<int> cpus, std::vector<int> allowed);
 
 /// The next parallel region starts them again.
 void stop_openmp_threads();

@@ -140,9 +140,9 @@ std::vector<std::string> Field::keys() const {
                   [](const auto& entry) { return entry.first; });
 }
 
-const std::string& Field::text() const {
+std::string Field::text() const {
   if (!value_->is_string()) refuse("text");
-  return value_->get_ref<const std::string&>();
+  return value_->get<std::string>();
 }
 
 bool Field::flag() const {

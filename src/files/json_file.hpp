@@ -30,7 +30,7 @@ class Field {
   [[nodiscard]] std::vector<Field> items() const;
   [[nodiscard]] std::vector<std::string> keys() const;
 
-  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] std::string text() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] double number() const;    ///< from 0 to 1e30
   [[nodiscard]] double positive() const;  ///< from 1e-9

@@ -75,7 +75,7 @@ void read_figures(const Field& part, const Field& rows, const Machine& machine, 
     results.ceilings[info.id] = info.kind == CeilingKind::latency ? value * 1e-9 : value;
   }
   for (const Field& entry : part["first_calls"].items()) {
-    const std::string& kind = entry["kind"].text();
+    const std::string kind = entry["kind"].text();
     const double seconds = read_seconds(entry["real_time"]);
     if (kind == "cuda-startup") results.cuda_startup = seconds;
     if (kind == "openmp-startup") results.openmp_startup = seconds;
@@ -93,7 +93,7 @@ void read_figures(const Field& part, const Field& rows, const Machine& machine, 
 void read_gaps(const Field& own, Results& results) {
   for (const Outcome outcome : {Outcome::skipped, Outcome::failed}) {
     for (const Field& entry : own[outcome == Outcome::failed ? "failed" : "skipped"].items()) {
-      const std::string& reason = entry["reason"].text();
+      const std::string reason = entry["reason"].text();
       const bool lacks_gpu = outcome == Outcome::skipped && reason.starts_with(no_gpu_prefix);
       results.unmeasured.push_back(
           {read_point(entry), lacks_gpu ? Outcome::no_gpu : outcome, reason, read_transfer(entry)});

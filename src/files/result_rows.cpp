@@ -45,7 +45,7 @@ Row read_row(const Field& entry, const Machine& machine) {
     entry["transfer"].refuse(copies ? "a transfer mode" : "null");
   if (!entry["verified"].flag()) entry["verified"].refuse("true");
   const std::string stem = name_of(id);
-  const std::string& name = entry["run_name"].text();
+  const std::string name = entry["run_name"].text();
   if (!name.starts_with(stem)) entry["run_name"].refuse("a name that begins with " + stem);
   row.id.point.series.suffix = name.substr(stem.size());
 

@@ -26,13 +26,15 @@ double Arena::take_turn(const RowId& like, std::size_t calls) {
                   like.transfer};
   try {
     Entrant& entrant = admit(row);
-    double& seconds = entrant.last_seconds.at(row.transfer);
+    double& one_call = entrant.last_seconds.at(row.transfer);
+    const double samples =
+        std::clamp(sampling_time / one_call / static_cast<double>(calls), 1.0, most_samples);
     environment_.sampling = {.warm_up = warm_up,
-                             .exact_samples = static_cast<std::size_t>(
-                                 std::clamp(sampling_time / seconds, 1.0, most_samples))};
+                             .exact_samples = static_cast<std::size_t>(samples)};
     wait_for_threads_to_sleep();  // or the last turn's would spin through this one
-    seconds =
+    const double seconds =
         entrant.trial->measure(row.timer, row.transfer, environment_.max_time, calls).time.median;
+    if (calls == 1) one_call = seconds;
     return seconds;
   } catch (const std::exception&) {
     throw Stopped{gap_for_current_error(row.point)};

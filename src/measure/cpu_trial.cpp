@@ -47,6 +47,7 @@ class CpuTrial final : public Trial {
       if (evicts) evict();
     };
     if (uses_other_pool_) stop_openmp_threads();
+    spread_threads(uses_other_pool_ ? 1 : threads_);
     const TeamSize team(threads_);
     return sample(host_probe(environment().clock, call_, restores || evicts ? before : nullptr),
                   environment().sampling, time_limit, environment().clock);

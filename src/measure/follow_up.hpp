@@ -9,7 +9,7 @@ namespace gpubench {
 /// them together get --max-time. Returns how many lacked time.
 std::size_t narrow_crossovers(const Aftermath& aftermath);
 
-/// Really runs the calls that should repay the copies, and start-up.
+/// Really runs the calls that should repay the copies, and start-up. These too get --max-time.
 void check_reuse(const Aftermath& aftermath);
 
 }  // namespace gpubench

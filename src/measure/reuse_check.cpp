@@ -46,7 +46,11 @@ void check_series(const Series& series, const Results& results, const Aftermath&
 void check_reuse(const Aftermath& aftermath) {
   if (aftermath.environment->cache == Cache::cold) return;  // calls in a row are warm
   const Results results = aftermath.recorder->results();
-  for (const Series& series : along_longest_axes(results)) check_series(series, results, aftermath);
+  const Clock& clock = aftermath.environment->clock;
+  const double deadline = clock() + aftermath.environment->max_time;
+  for (const Series& series : along_longest_axes(results)) {
+    if (clock() < deadline) check_series(series, results, aftermath);
+  }
 }
 
 }  // namespace gpubench

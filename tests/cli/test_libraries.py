@@ -69,3 +69,9 @@ def test_fftw_is_recorded_with_its_planning(gpubench):
     run = gpubench.json("--filter=^fft$", "--sizes=64", "--benchmark_dry_run")
     assert libraries_in(run)["fftw"].startswith("FFTW 3.")
     assert all(row["planning_time"] > 0 for row in run["benchmarks"])
+
+
+def test_the_environment_cannot_bring_in_tf32(with_gpu):
+    with_gpu.environment["NVIDIA_TF32_OVERRIDE"] = "1"
+    rows = with_gpu.rows("--filter=^gemm|^lu", "--dtype=f32", "--sizes=1e6", "--variants=cuda")
+    assert {row["workload"] for row in rows} == {"gemm", "lu"}

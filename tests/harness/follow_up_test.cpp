@@ -95,6 +95,15 @@ TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
           "at 1e5, [23] calls repay pageable copies \\(run: .* against .*\\), and 1.. calls"));
 }
 
+TEST_F(FollowUp, ALongRunOfCallsIsSampledOnce) {
+  selection.sizes = {100'000};
+  environment.max_time = 1e3;
+  go();
+  const double sweep = gpu.now();
+  go_in_full();
+  EXPECT_LT(gpu.now() - (2 * sweep), 0.03);  // the calls that repay start-up take 2 ms
+}
+
 TEST_F(FollowUp, AddsCallsIfTheRunFallsShort) {
   const std::size_t usual = json_of(go_in_full())["gpubench"]["reuse"][0]["calls_for_startup"];
   declarations.pop_back();

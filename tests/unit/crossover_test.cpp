@@ -56,6 +56,13 @@ TEST(Crossover, AfterAPlateauIsWhereTheLeadShows) {
   EXPECT_THAT(said(found), HasSubstr("from about 2000 elements (level within 10 to 4000)"));
 }
 
+TEST(Crossover, ASlowRiseThroughTheNoiseIsNoPlateau) {
+  Standings standings{{1, {{0.1, 0.1, 0.1}}}, {10'000, {{3, 3, 3}}}};
+  for (const auto& [size, speedup] : {std::pair{10, 0.8}, {100, 1.0}, {1000, 1.25}})
+    standings[size] = {{speedup, 0.5, 2}};
+  EXPECT_NEAR(crossing_of(find_crossover(standings)).size, 100, 1e-9);
+}
+
 TEST(Crossover, IsTheLastOfSeveralAndTheOthersAreNamed) {
   const Crossover found = with_speedups({{10, 0.5}, {100, 2}, {1000, 0.5}, {10000, 2}});
   EXPECT_EQ(crossing_of(found).low, 1000);

@@ -1,6 +1,7 @@
 #include "src/devices/host_limits.hpp"
 #include "src/devices/load_watch.hpp"
 #include "src/devices/nvml.hpp"
+#include "src/devices/threads.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -58,6 +59,11 @@ TEST(Nvml, ReportsPowerAndHeatButNotIdleness) {
   EXPECT_THAT(Nvml("4", FAKE_NVML).throttling(), ElementsAre(Disturbance::gpu_power_capped));
   EXPECT_THAT(Nvml("48", FAKE_NVML).throttling(), ElementsAre(Disturbance::gpu_too_hot));
   EXPECT_THAT(Nvml("4", "/no/such/library.so").throttling(), IsEmpty());
+}
+
+TEST(Threads, OnlyThoseThatShareACpuAreMoved) {
+  EXPECT_THAT(without_sharing({4, 2, 4, 4}, {1, 2, 3, 4, 5}), ElementsAre(4, 2, 1, 3));
+  EXPECT_THAT(without_sharing({0, 0, 0}, {0, 1}), ElementsAre(0, 1, 0));
 }
 
 }  // namespace
