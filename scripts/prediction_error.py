@@ -7,6 +7,7 @@ ceilings. Prints Markdown, with every miss.
 
 import argparse
 import json
+import re
 import statistics
 import subprocess
 from collections import defaultdict
@@ -32,6 +33,10 @@ class Point(NamedTuple):
         return self.predicted / self.measured - 1
 
 
+def escaped(text: object) -> str:
+    return re.sub(r"[^A-Za-z0-9 .,;()-]", lambda found: f"&#{ord(found[0])};", str(text))
+
+
 def predict(program: Path, file: Path, row: dict[str, Any]) -> Point:
     work = row["work"]
     command = [str(program), "predict", f"--from={file}", f"--dtype={row['dtype']}", "--json=-"]
@@ -43,7 +48,7 @@ def predict(program: Path, file: Path, row: dict[str, Any]) -> Point:
         raise SystemExit(done.stderr.strip())
     time = json.loads(done.stdout)["gpu"][row["transfer"]]["time"]
     return Point(
-        row["workload"], row["size"], row["transfer"], row["real_time"] * 1e-9, time * 1e-9
+        escaped(row["workload"]), row["size"], row["transfer"], row["real_time"] * 1e-9, time * 1e-9
     )
 
 
@@ -94,7 +99,7 @@ def main() -> None:
     ]
     if not rows:
         parser.error(f"'{arguments.file}' has no host-to-host times of a GPU")
-    print(f"{hardware}. From {arguments.file.name}.\n")
+    print(f"{escaped(hardware)}. From {escaped(arguments.file.name)}.\n")
     report([predict(arguments.gpubench.resolve(), arguments.file, row) for row in rows])
 
 

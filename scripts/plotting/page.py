@@ -60,6 +60,11 @@ def add_verdicts(parent: Element, run: Run) -> None:
     add(parent, "p", f"{run.name}, {run.date}", class_="quiet")
     for note in run.notes:
         add(parent, "p", note, class_="warning")
+    if run.skipped:
+        skipped = add(parent, "details")
+        add(skipped, "summary", f"{len(run.skipped)} points were skipped")
+        for reason in run.skipped:
+            add(skipped, "div", reason)
     found = compared(run)
     if not found:
         add(parent, "p", "This run compares no two sides.")
@@ -76,7 +81,7 @@ def add_verdicts(parent: Element, run: Run) -> None:
         items = add(details, "ul")
         for pair in series.crossovers:
             add(add(items, "li", pair.sentence), "div", pair.reason, class_="quiet")
-        for sentence in series.reuse:
+        for sentence in series.remarks:
             add(items, "li", sentence)
 
 

@@ -59,7 +59,7 @@ def plot_speedup(axes: Axes, pair: Crossover, style: str, label: str | None = No
     axes.plot(positions, speedups, style, markersize=3.5, color=colour, label=label)
     axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
     if pair.crossing:
-        mark(axes, pair.crossing.size, 1, colour)
+        mark(axes, pair.crossing.size, 1, colour, style[0])
 
 
 def draw_speedups(axes: Axes, series: Series) -> None:
@@ -124,11 +124,11 @@ def draw_split(axes: Axes, along: str, name: str, curves: list[Curve]) -> None:
     axes.legend(loc="upper center", ncols=len(PHASES), fontsize="small", frameon=False)
 
 
-def mark(axes: Axes, size: float, height: float, colour: str) -> None:
+def mark(axes: Axes, size: float, height: float, colour: str, shape: str = "o") -> None:
     axes.plot(
         size,
         height,
-        "o",
+        shape,
         markersize=10,
         markerfacecolor="white",
         markeredgewidth=2,

@@ -63,11 +63,14 @@ def hardware_of(own: Entry) -> Hardware:
     return Hardware(cpu, text(gpu, "name") if gpu else None, bool(own["recorded_gpu"]))
 
 
+def gap_text(gap: Entry) -> str:
+    names = (text(gap, key) for key in ("workload", "dtype", "variant", "transfer") if gap[key])
+    return f"{' '.join(names)} at {positive(gap, 'size')}: {text(gap, 'reason')}."
+
+
 def notes_of(own: Entry) -> list[str]:
     notes = [f"Warning: {text(warning, 'message')}." for warning in own["warnings"]]
-    for gap in own["failed"]:
-        point = " ".join(text(gap, key) for key in ("workload", "dtype", "variant"))
-        notes.append(f"FAILED: {point} at {positive(gap, 'size')}: {text(gap, 'reason')}.")
+    notes += [f"FAILED: {gap_text(gap)}" for gap in own["failed"]]
     if own["interrupted"]:
         notes.append("The run was interrupted.")
     return notes
@@ -85,6 +88,7 @@ def run_in(document: Entry, name: str) -> Run:
         ceilings={key: positive(ceiling, "value") for key, ceiling in ceilings.items()},
         series=series_in([*document["benchmarks"], *recorded["rows"]], own, hardware),
         notes=notes_of(own),
+        skipped=[gap_text(gap) for gap in own["skipped"] if not gap["reason"].startswith("no GPU")],
     )
 
 
@@ -177,5 +181,9 @@ def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]
             series.crossovers.append(crossover_in(entry))
     for entry in own["reuse"]:
         if series := found.get(key_of(entry, entry.get("param", ""))):
-            series.reuse.append(text(entry, "sentence"))
+            series.remarks.append(text(entry, "sentence"))
+    for series in found.values():
+        on_cpu = {track.variant for track in series.curves if not track.on_gpu}
+        if len(on_cpu) == 1 and series.crossovers:
+            series.remarks.append(f"The CPU here is the {on_cpu.pop()} variant alone.")
     return list(found.values())

@@ -79,7 +79,7 @@ class Series:
     curves: dict[Track, Curve] = field(default_factory=dict)
     work: dict[int, Work] = field(default_factory=dict)
     crossovers: list[Crossover] = field(default_factory=list)
-    reuse: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
     def curve_of(self, side: str) -> Curve:
         """A variant's curve, or the fastest at each size for `cpu` and `gpu-...`."""
@@ -99,6 +99,7 @@ class Run:
     ceilings: dict[str, float]
     series: list[Series]
     notes: list[str]
+    skipped: list[str]
 
 
 def side_of(track: Track) -> str:

@@ -115,6 +115,11 @@ Crossover find_crossover(Standings standings, Pairing pairing) {
   return found;
 }
 
+bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results) {
+  return std::ranges::count(results.cut_short,
+                            CutShort{series.id, crossover.pairing.challenger.name}) > 0;
+}
+
 std::vector<Crossover> crossovers_of(const Series& series) {
   std::vector<Crossover> all;
   for (const Pairing& pairing : all_pairings()) {

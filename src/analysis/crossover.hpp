@@ -46,6 +46,9 @@ std::vector<Stretch> leads_in(const Standings& standings);
 /// `standings` must not be empty.
 Crossover find_crossover(Standings standings, Pairing pairing = {});
 
+/// Whether its narrowing ran out of time.
+bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
+
 /// For each pairing that has a position in common.
 std::vector<Crossover> crossovers_of(const Series& series);
 

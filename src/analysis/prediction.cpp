@@ -49,8 +49,9 @@ double pageable_seconds(double bytes, Ceiling PageableStep::* way, const Ceiling
                              rate_at(pageable_steps.at(above)));
 }
 
-GpuEstimate on_gpu(const Job& job, Transfer transfer, const CpuEstimate& cpu,
-                   const Ceilings& ceilings) {
+GpuEstimate on_gpu(const Prediction& so_far, Transfer transfer, const Ceilings& ceilings) {
+  const Job& job = so_far.job;
+  const CpuEstimate& cpu = so_far.cpu;
   const bool is_pinned = transfer == Transfer::pinned;
   const double moving =
       is_pinned ? (job.bytes_in / ceilings.at(upload_pinned)) +
@@ -62,12 +63,15 @@ GpuEstimate on_gpu(const Job& job, Transfer transfer, const CpuEstimate& cpu,
   const Limit call = call_on("cuda", ceilings.at(launch), job, ceilings);
   const double calls = call.seconds * static_cast<double>(job.calls);
 
-  GpuEstimate gpu{transfer, starting_copies + moving, call.seconds,
-                  starting_copies + moving + calls, call.bound};
+  const double copies =
+      (starting_copies + moving) * (so_far.fits ? 1 : static_cast<double>(job.calls));
+  GpuEstimate gpu{transfer, copies, call.seconds, copies + calls, call.bound};
   if (gpu.copies > calls) gpu.bound = moving > starting_copies ? Bound::transfer : Bound::latency;
   const double speedup = cpu.seconds / gpu.seconds;
   gpu.lead = lead_of({{speedup, speedup / prediction_margin, speedup * prediction_margin}});
-  if (cpu.call > gpu.call) gpu.break_even_calls = calls_to_repay(gpu.copies, cpu.call - gpu.call);
+  if (so_far.fits && cpu.call > gpu.call)
+    gpu.break_even_calls = calls_to_repay(gpu.copies, cpu.call - gpu.call);
+  if (!so_far.fits && speedup > 1) gpu.break_even_calls = 1;
   return gpu;
 }
 
@@ -92,12 +96,11 @@ std::set<Ceiling> ceilings_for_any_job() {
   return needed;
 }
 
-Prediction predict(const Job& job, const Ceilings& ceilings) {
-  const CpuEstimate cpu = on_cpu(job, ceilings);
-  return {job,
-          cpu,
-          {on_gpu(job, Transfer::pinned, cpu, ceilings),
-           on_gpu(job, Transfer::pageable, cpu, ceilings)}};
+Prediction predict(const Job& job, const Ceilings& ceilings, double gpu_memory) {
+  Prediction prediction{job, job.bytes_in + job.bytes_out <= gpu_memory, on_cpu(job, ceilings)};
+  for (const Transfer transfer : {Transfer::pinned, Transfer::pageable})
+    prediction.gpu.push_back(on_gpu(prediction, transfer, ceilings));
+  return prediction;
 }
 
 }  // namespace gpubench

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <set>
 #include <vector>
@@ -40,6 +41,7 @@ struct GpuEstimate {
 
 struct Prediction {
   Job job{};
+  bool fits = true;  ///< in the GPU's memory; if not, every call needs its own copies
   CpuEstimate cpu{};
   std::vector<GpuEstimate> gpu{};  ///< pinned, then pageable
 };
@@ -53,6 +55,7 @@ std::set<Ceiling> ceilings_needed(const Job& job);
 std::set<Ceiling> ceilings_for_any_job();
 
 /// `ceilings` must hold those needed.
-Prediction predict(const Job& job, const Ceilings& ceilings);
+Prediction predict(const Job& job, const Ceilings& ceilings,
+                   double gpu_memory = std::numeric_limits<double>::infinity());
 
 }  // namespace gpubench

@@ -12,6 +12,7 @@ namespace gpubench {
 namespace {
 
 constexpr double narrow_enough = 1.21;  // 10% either way
+constexpr double long_step = 2.5;
 constexpr double narrowest_step = 1.11;
 constexpr double wide_gap = 1.3;  // as a speed-up
 constexpr std::size_t rounds_for_95_percent = 6;
@@ -47,7 +48,8 @@ std::optional<std::size_t> middle_of(std::size_t low, std::size_t high, Between 
   return chosen > low && chosen < high ? std::optional(chosen) : std::nullopt;
 }
 
-/// In order: ties of the sweep, halving the steps at the ends of the interval, then those ends.
+/// In order: halving the long steps at the interval's ends, ties of the sweep, the short steps, and
+/// the ends themselves.
 Wishes to_narrow(const Crossing& crossing, bool begins, const Standings& standings,
                  Between between) {
   using Step = std::pair<std::size_t, std::size_t>;
@@ -62,6 +64,10 @@ Wishes to_narrow(const Crossing& crossing, bool begins, const Standings& standin
   const double whole = crossing.has_plateau ? width(steps[0]) : factor(crossing.low, crossing.high);
   const double worth_halving = std::max(narrowest_step, std::cbrt(whole));
   Wishes wishes;
+  for (const Step& step : steps) {
+    const auto middle = middle_of(step.first, step.second, between);
+    if (middle && width(step) > std::max(long_step, worth_halving)) wishes.push_back({*middle});
+  }
   for (const Step& step : steps) {
     for (const std::size_t end : {step.first, step.second}) {
       if (lead_of(standings.at(end)) == Lead::level) wishes.push_back({end});

@@ -11,13 +11,14 @@
 namespace gpubench {
 namespace {
 
-/// CUDA's start, the variant's cold first call, and pinning its arrays.
+/// CUDA's start, the variant's cold first call, its plan, and pinning its arrays.
 double startup_of(const Row& total, const Results& results) {
   double seconds = results.cuda_startup.value_or(0);
   const auto first = std::ranges::find_if(results.first_calls, [&](const FirstCall& one) {
     return one.point.series == total.id.point.series && one.point.variant == total.id.point.variant;
   });
   if (first != results.first_calls.end()) seconds += first->prepare + first->call;
+  if (const auto& planning = total.repetitions[0].planning) seconds += planning->seconds;
   if (needs_pinning(total.id.transfer) && results.ceilings.contains(Ceiling::pinning))
     seconds += total.demand.footprint_bytes / results.ceilings.at(Ceiling::pinning);
   return seconds;

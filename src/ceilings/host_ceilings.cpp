@@ -142,7 +142,7 @@ void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& e
   };
 
   if (wanted.contains(fork_join)) {
-    found(fork_join, seconds_on(environment.threads, [] { keep(0); }, clock));
+    found(fork_join, seconds_on(environment.threads, [] { keep(0); }, clock, team_duration));
   }
   const auto peak = [&]<class T>(Ceiling one, Ceiling all, T) {
     rate(one, all, multiply_add_in_pieces<T>,

@@ -105,9 +105,14 @@ ExitStatus conclude(const Results& results, const Publisher& publisher) {
                        count > 1 ? fmt::format(", the first of {}", count) : "", failed->reason));
     return ExitStatus::failed;
   }
-  if (!results.rows.empty()) return status_of(publisher);
-  const Unmeasured& first = *std::ranges::find_if(
-      gaps, [](const Unmeasured& gap) { return gap.outcome == Outcome::skipped && !gap.transfer; });
+  const auto is_live = [&](const PointId& point) {
+    return !results.recording || point.target == Target::cpu;
+  };
+  if (std::ranges::any_of(results.rows, [&](const Row& row) { return is_live(row.id.point); }))
+    return status_of(publisher);
+  const Unmeasured& first = *std::ranges::find_if(gaps, [&](const Unmeasured& gap) {
+    return gap.outcome == Outcome::skipped && !gap.transfer && is_live(gap.point);
+  });
   throw InputError(fmt::format("nothing could be run: {}: {}", name_of(first.point), first.reason));
 }
 
@@ -142,15 +147,14 @@ ExitStatus measure_command(const Options& options) {
                std::bind_front(&Publisher::save_arrays, &publisher), show_row);
     if (options.dry_run || options.no_refine) return;
     const Aftermath aftermath{&plan.points, &hardware.environment(), &recorder, show_step};
-    if (const std::size_t count = narrow_crossovers(aftermath); count > 0) {
-      notice(fmt::format(
-          "narrowing {} of the crossovers ran out of time; a larger --max-time goes on", count));
-    }
+    narrow_crossovers(aftermath);
     check_reuse(aftermath);
   });
   const ExitStatus status = conclude(results, publisher);
   if (lacks_gpu && status == ExitStatus::done)
-    notice("to see whether a GPU would help, add --gpu-from=results/all.json, a recorded one");
+    notice(
+        "to see whether a GPU would help, add --gpu-from=results/all.json, which is in the source "
+        "tree");
   return status;
 }
 

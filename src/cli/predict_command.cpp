@@ -18,8 +18,8 @@ Results measured_ceilings(const Options& options) {
   try {
     hardware.start_gpu(options.gpu_from.empty() ? GpuNeed::required : GpuNeed::none);
   } catch (const GpuUnavailable& error) {
-    throw GpuUnavailable(
-        fmt::format("{}; --gpu-from=results/all.json uses a recorded one", error.what()));
+    throw GpuUnavailable(fmt::format(
+        "{}; --gpu-from=results/all.json in the source tree has a recorded one", error.what()));
   }
   Results start = hardware.description();
   if (Plan none; !options.gpu_from.empty()) borrow_gpu(options.gpu_from, none, start);
@@ -56,7 +56,9 @@ ExitStatus predict_command(const Options& options) {
   const Results basis =
       options.saved_run.empty() ? measured_ceilings(options) : read_results(options.saved_run);
   require_ceilings(basis, options);
-  const Prediction prediction = predict(options.job, basis.ceilings);
+  const Prediction prediction = predict(
+      options.job, basis.ceilings,
+      static_cast<double>(machine_for(Target::gpu, basis).gpu.value_or(GpuInfo{}).memory_bytes));
   const std::string json = strict_text(prediction_json(prediction, basis, options.saved_run));
   for (const OutputFile& file : options.outputs.files) write_atomically(file.path, {json});
   print_result(options.outputs.standard_output == Format::json

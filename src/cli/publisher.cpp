@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "gpubench/errors.hpp"
@@ -132,6 +133,11 @@ void Publisher::publish(const Results& results) {
     });
   }
   attempt([&] { print_result(render(results, outputs_.standard_output)); });
+  const bool has_csv = outputs_.standard_output == Format::csv ||
+                       std::ranges::count(outputs_.files, Format::csv, &OutputFile::format) > 0;
+  if (has_csv && results.recording)
+    notice(
+        "this CSV has only the live rows; 'gpubench report --format=csv' adds the recorded ones");
   for (const Warning& warning : warnings_in(results)) notice("warning: " + warning.message);
 }
 

@@ -119,6 +119,8 @@ Rematch::Rounds read_rounds(const Field& times) {
 
 void read_rematches(const Field& crossover, Results& results) {
   const SweepId sweep = read_sweep(crossover);
+  if (crossover.has("cut_short") && crossover["cut_short"].flag())
+    results.cut_short.push_back({sweep, crossover["challenger"].text()});
   for (const Field& standing : crossover["standings"].items()) {
     if (!standing.has("rematches")) continue;
     const std::size_t position = standing[sweep.along.empty() ? "size" : "value"].count(1);

@@ -26,6 +26,7 @@ class CpuTrial final : public Trial {
   }
 
   double prepare() override {
+    spread_threads(uses_other_pool_ ? 1 : threads_);  // a planner measures too
     const TeamSize team(threads_);
     return seconds_for(environment().clock, [&] { call_ = variant_->prepare(*this); });
   }

@@ -6,8 +6,8 @@
 namespace gpubench {
 
 /// By rematches, until each is known within 10%, noise forbids more, or its time is spent. All of
-/// them together get --max-time. Returns how many lacked time.
-std::size_t narrow_crossovers(const Aftermath& aftermath);
+/// them together get --max-time.
+void narrow_crossovers(const Aftermath& aftermath);
 
 /// Really runs the calls that should repay the copies, and start-up. These too get --max-time.
 void check_reuse(const Aftermath& aftermath);

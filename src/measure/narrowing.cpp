@@ -78,13 +78,16 @@ class Narrowing {
         least_cost(baselines_, *position) + least_cost(challengers_, *position) <= time_left;
     if (!fits || !cases_->attempt(*position, "narrowing " + challenger_.name, hold))
       barred_.insert(*position);
-    lacked_time_ = lacked_time_ || !fits;
+    if (!fits && !std::exchange(lacked_time_, true))
+      recorder.add(CutShort{series_->id, challenger_.name});
     spent_ += clock() - start;
     return true;
   }
 
-  [[nodiscard]] double spent() const { return spent_; }
-  [[nodiscard]] bool lacked_time() const { return lacked_time_; }
+  /// The least goes next. The GPU's crossovers are the main question, and get twice the time.
+  [[nodiscard]] double turn_order() const {
+    return challenger_.target == Target::gpu ? spent_ : 2 * spent_;
+  }
 
  private:
   /// Of one side's part in a rematch, going by its neighbours.
@@ -112,7 +115,7 @@ class Narrowing {
 
 }  // namespace
 
-std::size_t narrow_crossovers(const Aftermath& aftermath) {
+void narrow_crossovers(const Aftermath& aftermath) {
   const Results swept = aftermath.recorder->results();
   const auto all_series = along_all_axes(swept);
   std::list<ExtraCases> cases;
@@ -125,14 +128,10 @@ std::size_t narrow_crossovers(const Aftermath& aftermath) {
   // rematches over the machine's good and bad moments.
   const Clock& clock = aftermath.environment->clock;
   const double deadline = clock() + aftermath.environment->max_time;
-  std::size_t cut_short = 0;
   while (!open.empty()) {
-    const auto next = std::ranges::min_element(open, {}, &Narrowing::spent);
-    if (next->advance(clock, deadline - clock(), *aftermath.recorder)) continue;
-    cut_short += next->lacked_time() ? 1 : 0;
-    open.erase(next);
+    const auto next = std::ranges::min_element(open, {}, &Narrowing::turn_order);
+    if (!next->advance(clock, deadline - clock(), *aftermath.recorder)) open.erase(next);
   }
-  return cut_short;
 }
 
 }  // namespace gpubench

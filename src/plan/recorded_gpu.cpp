@@ -17,6 +17,7 @@ namespace {
 std::string nearest_offer(const Results& saved, const PointId& wanted) {
   std::vector<std::string> sizes;
   std::vector<std::string> series;
+  std::vector<std::string> workloads;
   const auto add = [](std::vector<std::string>& list, const std::string& item) {
     if (std::ranges::count(list, item) == 0) list.push_back(item);
   };
@@ -24,17 +25,20 @@ std::string nearest_offer(const Results& saved, const PointId& wanted) {
     const PointId& point = row.id.point;
     if (point.target != Target::gpu) continue;
     const SeriesId& id = point.series;
+    add(workloads, id.workload);
+    if (id.workload != wanted.series.workload) continue;
     add(series,
         fmt::format("{}/{}/{}{}", id.workload, name_of(id.dtype), point.variant, id.suffix));
-    if (id.workload == wanted.series.workload && id.dtype == wanted.series.dtype &&
-        id.suffix == wanted.series.suffix && point.variant == wanted.variant &&
-        point.size != wanted.size) {
+    if (id.dtype == wanted.series.dtype && id.suffix == wanted.series.suffix &&
+        point.variant == wanted.variant && point.size != wanted.size) {
       add(sizes, format_size(point.size));
     }
   }
-  if (series.empty()) return "it has only ceilings, which suit 'gpubench predict'";
-  return sizes.empty() ? "it has " + listed(series, "and")
-                       : "it has the sizes " + listed(sizes, "and");
+  if (workloads.empty()) return "it has only ceilings, which suit 'gpubench predict'";
+  if (series.empty()) return "it has " + listed(workloads, "and");
+  if (!sizes.empty()) return "it has the sizes " + listed(sizes, "and");
+  return fmt::format("it has {}, with a {} cache and only the settings named",
+                     listed(series, "and"), name_of(saved.settings.cache));
 }
 
 void borrow_rows(const Results& saved, const std::string& file, const Plan& plan,

@@ -14,7 +14,7 @@ namespace gpubench {
 namespace {
 
 std::string line(std::string_view label, std::string_view text) {
-  return fmt::format("  {:<14}{}\n", label, text);
+  return fmt::format("  {:<16} {}\n", label, text);
 }
 
 std::string allowed_values(const Param& param) {

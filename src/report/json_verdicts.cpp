@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/analysis/statistics.hpp"
 #include "src/analysis/sweeps.hpp"
 #include "src/report/json_fields.hpp"
 #include "src/report/reasons.hpp"
@@ -61,11 +62,14 @@ Json standings(const Crossover& crossover, const Series& series) {
   return entries;
 }
 
-Json limit_at_largest(const Side& side, const Crossover& crossover, const Series& series,
-                      const Results& results) {
+/// At the largest size.
+Json limit_fields(const std::string& role, const Side& side, const Crossover& crossover,
+                  const Series& series, const Results& results) {
   const Row& row = *best_rows(series, side).at(crossover.standings.rbegin()->first);
   const auto limit = binding_limit(row.id, row.demand, results.ceilings);
-  return limit ? Json(name_of(limit->bound)) : Json();
+  return {{role + "_limit", limit ? Json(name_of(limit->bound)) : Json()},
+          {role + "_share",
+           limit ? Json(four_decimals(limit->seconds / time_of(row).median)) : Json()}};
 }
 
 Json crossovers(const std::vector<Series>& all_series, const Results& results) {
@@ -80,9 +84,10 @@ Json crossovers(const std::vector<Series>& all_series, const Results& results) {
       entry.update(crossing_fields(found.crossing, series));
       mark_if_recorded(entry, challenger.target, results);
       entry.update({{"sentence", sentence_for(found, series, results)},
-                    {"reason", reason_for(found, series, results)},
-                    {"baseline_limit", limit_at_largest(baseline, found, series, results)},
-                    {"challenger_limit", limit_at_largest(challenger, found, series, results)},
+                    {"reason", reason_for(found, series, results)}});
+      entry.update(limit_fields("baseline", baseline, found, series, results));
+      entry.update(limit_fields("challenger", challenger, found, series, results));
+      entry.update({{"cut_short", was_cut_short(found, series, results)},
                     {"leads", leads(found, series)},
                     {"standings", standings(found, series)}});
       entries.push_back(std::move(entry));

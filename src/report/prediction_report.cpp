@@ -39,7 +39,7 @@ std::string sentence_for(const Prediction& prediction, const GpuEstimate& gpu) {
   }
   const std::string by_calls =
       gpu.break_even_calls ? "It breaks even at " + calls_text(*gpu.break_even_calls) + ", or"
-                           : "No number of calls would repay the copies. It breaks even";
+                           : "More calls would not help. It breaks even";
   return fmt::format("With {} copies, {}. {} at a CPU time of {} a call.", name_of(gpu.transfer),
                      outcome, by_calls, format_time(break_even_cpu_time(prediction, gpu)));
 }
@@ -58,7 +58,10 @@ std::string reason_for(const Prediction& prediction, const GpuEstimate& gpu,
 
 std::vector<std::string> assumptions(const Prediction& prediction, const Results& basis) {
   std::vector<std::string> all{
-      "The data go up once and come down once, and each call is one kernel that is waited for.",
+      prediction.fits ? "The data go up once and come down once, and each call is one kernel that "
+                        "is waited for."
+                      : "The data do not fit in the GPU's memory, so each call copies all of them, "
+                        "in pieces that must be independent.",
       "A call reads its input once and writes its output once, in order, from memory and not from "
       "cache.",
       "The kernel reaches the GPU's ceilings, a multiply-add counting as two FLOPs, with no tensor "
@@ -95,7 +98,7 @@ std::string prediction_text(const Prediction& prediction, const Results& basis,
   const Job& job = prediction.job;
   std::string text =
       paragraph(fmt::format("An estimate, not a measurement, from the ceilings {}:",
-                            file.empty() ? "of this machine" : "recorded in " + file));
+                            file.empty() ? "of this hardware" : "recorded in " + file));
   for (const std::string& line : hardware_lines(basis)) text += paragraph(line, 2);
   text += '\n' +
           paragraph(fmt::format("{} in, {} out, and {} of {:.3g} operations in {}",
@@ -132,6 +135,7 @@ Json prediction_json(const Prediction& prediction, const Results& basis, const s
           {"time_unit", "ns"},
           {"from", file.empty() ? Json() : Json(file)},
           {"hardware", hardware_lines(basis)},
+          {"fits_in_gpu_memory", prediction.fits},
           {"job",
            {{"bytes_in", job.bytes_in},
             {"bytes_out", job.bytes_out},

@@ -14,20 +14,29 @@ namespace {
 
 constexpr double weak_f64 = 4;  // times slower than f32; 2 is the least that any GPU has
 constexpr double share_that_binds = 0.5;
-constexpr double share_beyond_memory = 1.15;
+constexpr double share_beyond = 1.15;
 
-/// A ceiling that accounts for little of the time is not said to bind.
+/// A library may not have forked at all, so a latency that a row beats is not its limit.
+std::optional<Limit> credible_limit(const Row& row, const Ceilings& ceilings) {
+  const auto limit = binding_limit(row.id, row.demand, ceilings);
+  const bool is_beaten = limit && limit->bound == Bound::latency &&
+                         limit->seconds > share_beyond * time_of(row).median;
+  return is_beaten ? work_limit(row.id.point, row.demand, ceilings) : limit;
+}
+
+/// A ceiling that accounts for little of the time, or for far more than all, is not said to bind.
 std::optional<std::string> limit_text(const Row& row, const Results& results) {
-  const auto limit = binding_limit(row.id, row.demand, results.ceilings);
+  const auto limit = credible_limit(row, results.ceilings);
   if (!limit) return std::nullopt;
   const PointId& point = row.id.point;
   const double share = limit->seconds / time_of(row).median;
   const std::string name =
       bound_text(limit->bound, point.target, point.series.dtype, results.ceilings);
   const bool is_memory = limit->bound == Bound::memory || limit->bound == Bound::memory_latency;
-  if (is_memory && share > share_beyond_memory && fits_in_cache(row, results))
+  const Row without_copies{{point, Timer::resident}, row.demand};
+  if (is_memory && share > share_beyond && fits_in_cache(without_copies, results))
     return "outrunning " + name + " from its cache";
-  if (share >= share_that_binds) return "bound by " + name;
+  if (share >= share_that_binds && share <= 1 / share_that_binds) return "bound by " + name;
   return fmt::format("at {:.0f}% of its nearest limit, {}", 100 * share, name);
 }
 
@@ -40,6 +49,7 @@ std::string copies_text(const Row& total, const Series& series) {
     if (copy == nullptr && (timer == Timer::d2h || total.demand.input_bytes > 0)) return "";
     if (copy != nullptr) seconds += time_of(*copy).median;
   }
+  if (seconds >= time_of(total).median) return " (nearly all of it in the copies)";
   return fmt::format(" (the copies alone take {})", format_time(seconds));
 }
 
@@ -80,7 +90,7 @@ std::string reason_for(const Crossover& crossover, const Series& series, const R
                   format_time(time_of(theirs).median), *their_limit);
   if (!crossover.crossing) return text;
   for (const auto& [position, row] : challengers | std::views::reverse) {
-    const auto limit = binding_limit(row->id, row->demand, results.ceilings);
+    const auto limit = credible_limit(*row, results.ceilings);
     if (position > crossover.crossing->low || !limit || limit->bound != Bound::latency) continue;
     return text + fmt::format(" At {} {} is {}.", position_text(position, series),
                               name_in_text(challenger, results),

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "src/analysis/sweeps.hpp"
 #include "src/analysis/warnings.hpp"
 #include "src/report/notes.hpp"
@@ -37,6 +39,17 @@ std::vector<Finding> findings_of(const Series& series, const Results& results) {
   const auto cpu_variants = variants_in(series, Target::cpu);
   if (compares_gpu && cpu_variants.size() == 1)
     findings.push_back({fmt::format("The CPU here is the {} variant alone.", cpu_variants[0])});
+  const auto disturbed = std::ranges::count_if(series.rows, [](const Row* row) {
+    return std::ranges::any_of(row->repetitions, [](const Measurement& one) {
+      return one.disturbances.contains(Disturbance::cpu_loaded) ||
+             one.disturbances.contains(Disturbance::gpu_busy);
+    });
+  });
+  if (disturbed > 0 && !findings.empty()) {
+    findings.push_back({fmt::format(
+        "Warning: other work disturbed {} of these {} times, which may skew the verdicts.",
+        disturbed, series.rows.size())});
+  }
   for (const Warning& doubt : doubts_about(series, results))
     findings.push_back({"Warning: " + doubt.message + '.'});
   return findings;

@@ -46,9 +46,13 @@ std::string lead_text(const Stretch& lead, const Series& series) {
                    : "from " + from;
 }
 
-std::string leads_text(std::span<const Stretch> leads, const Series& series) {
-  return listed(names_of(leads, [&](const Stretch& lead) { return lead_text(lead, series); }),
-                "and");
+std::string leads_text(std::span<const Stretch> leads, const Standings& standings,
+                       const Series& series) {
+  const auto hedged = [&](const Stretch& lead) {
+    const bool is_lone = lead.first == lead.last && standings.at(lead.first).rematches == 0;
+    return lead_text(lead, series) + (is_lone ? ", by one unchecked measurement" : "");
+  };
+  return listed(names_of(leads, hedged), "and");
 }
 
 /// What follows the challenger's name.
@@ -66,13 +70,15 @@ std::string predicate(const Crossover& crossover, const Series& series, const st
     return fmt::format("beats {}{}: {}.", rival, everywhere, at_largest);
   if (crossover.verdict == Verdict::crosses) {
     const auto earlier = std::span(leads).first(leads.size() - 1);
-    return fmt::format(
-        "beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
-        earlier.empty() ? "" : fmt::format(" It also leads {}.", leads_text(earlier, series)));
+    return fmt::format("beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
+                       earlier.empty() ? ""
+                                       : fmt::format(" It also leads {}.",
+                                                     leads_text(earlier, standings, series)));
   }
   if (!leads.empty()) {
-    return fmt::format("has no lasting lead over {}: {}, but {}. It leads {}.", rival,
-                       standing_text(best, series), at_largest, leads_text(leads, series));
+    return fmt::format("has no clear, lasting lead over {}: {}, but {}. It leads {}.", rival,
+                       standing_text(best, series), at_largest,
+                       leads_text(leads, standings, series));
   }
   if (crossover.verdict == Verdict::unclear) {
     return fmt::format("has no clear lead over {}: {}, which is within the noise.", rival,
@@ -92,7 +98,8 @@ std::string calls_text(const Repayment& repayment, const Reuse& reuse, const std
   std::string check = "not run";
   if (repayment.seconds) {
     const double gpu = repayment.beforehand + *repayment.seconds;
-    check = fmt::format("run: {} against {}{}", format_time(gpu), format_time(cpu),
+    check = fmt::format("run: {}{}, against the CPU's {}{}", format_time(*repayment.seconds),
+                        repayment.beforehand > 0 ? " more" : "", format_time(cpu),
                         gpu < cpu ? "" : ", so not quite");
   }
   const bool is_one = repayment.calls == 1;
@@ -119,9 +126,11 @@ std::string sentence_for(const Crossover& crossover, const Series& series, const
   const bool stops_short = std::ranges::any_of(series.unmeasured, [&](const Unmeasured* gap) {
     return position_of(gap->point, series) > largest;
   });
-  return fmt::format("{} {}{}", subject_for(challenger, results),
-                     predicate(crossover, series, name_in_text(baseline, results)),
-                     stops_short ? " Beyond that, they were not compared." : "");
+  return fmt::format(
+      "{} {}{}{}", subject_for(challenger, results),
+      predicate(crossover, series, name_in_text(baseline, results)),
+      stops_short ? " Beyond that, they were not compared." : "",
+      was_cut_short(crossover, series, results) ? " More --max-time would narrow this." : "");
 }
 
 std::string sentence_for(const Reuse& reuse, const Series& series, const Results& results) {

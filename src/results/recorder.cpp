@@ -28,6 +28,11 @@ void Recorder::add(Rematch rematch) {
   results_.rematches.push_back(std::move(rematch));
 }
 
+void Recorder::add(CutShort narrowing) {
+  const std::scoped_lock lock(mutex_);
+  results_.cut_short.push_back(std::move(narrowing));
+}
+
 void Recorder::add(ReuseRun run) {
   const std::scoped_lock lock(mutex_);
   results_.reuse_runs.push_back(std::move(run));

@@ -19,6 +19,7 @@ class Recorder {
   void add(std::size_t place, Aggregate aggregate);
   void add(FirstCall first_call);
   void add(Rematch rematch);
+  void add(CutShort narrowing);
   void add(ReuseRun run);
   void add(Ceiling ceiling, double value);
   void add(const Library& library, LibraryReport report);

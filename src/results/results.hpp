@@ -116,6 +116,13 @@ struct Rematch {
   Rounds rounds{};
 };
 
+/// A crossover whose narrowing ran out of time.
+struct CutShort {
+  SweepId sweep{};
+  std::string challenger{};
+  bool operator==(const CutShort&) const = default;
+};
+
 /// Several calls that were really run between one upload and one download.
 struct ReuseRun {
   SweepId sweep{};
@@ -154,6 +161,7 @@ struct Results {
   std::vector<Row> rows{};
   std::vector<Unmeasured> unmeasured{};
   std::vector<Rematch> rematches{};
+  std::vector<CutShort> cut_short{};
   std::vector<ReuseRun> reuse_runs{};
   bool interrupted = false;
 

@@ -118,6 +118,20 @@ def test_the_page_is_self_contained_with_verdicts_first(plot, tmp_path):
     assert all(link.startswith("data:image/svg+xml") for link in links)
 
 
+def test_the_page_says_what_was_left_out(gpubench, plot, tmp_path):
+    arguments = (
+        "--filter=histc",
+        "--sizes=10,77",
+        "--variants=serial,cuda",
+        f"--gpu-from={RECORDED}",
+    )
+    gpubench.quick(*arguments, "--json=run.json")
+    plot("run.json", "-o", "out.html")
+    text = Page(tmp_path / "out.html").text
+    for words in ("histc f32 cuda at 77", "serial variant alone", "GPU pinned (recorded)"):
+        assert words in text
+
+
 def test_text_stays_text_in_the_page(plot, hostile, tmp_path):
     plot(hostile, "-o", "hostile.html")
     plot(RECORDED, "-o", "plain.html")

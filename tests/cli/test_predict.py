@@ -59,8 +59,8 @@ def test_with_a_gpu_it_measures_the_ceilings(with_gpu):
         (["report", RECORDED, "--format=html"], "table, markdown or csv"),
         ([BORROWED, "--require-gpu"], "leave out --require-gpu"),
         ([BORROWED, "--variants=cuda"], "select some of each"),
-        ([BORROWED, "--filter=^fill"], "it has histc/f32/cuda"),
-        ([BORROWED, "--filter=histc", "--cache=cold"], "none of the selected"),
+        ([BORROWED, "--filter=^fill"], "it has histc"),
+        ([BORROWED, "--filter=histc", "--cache=cold"], "with a warm cache"),
         ([f"--gpu-from={RESULTS / 'machine.json'}"], "only ceilings"),
     ],
 )
@@ -94,6 +94,11 @@ def test_a_recorded_gpu_races_the_live_cpu(gpubench, plot, tmp_path):
     assert sum("NVIDIA" in line for line in lines) == len(borrowed) == 32
     plot("run.json", "-o", "out.svg")
     assert "(recorded)" in (tmp_path / "out.svg").read_text()
+
+
+def test_recorded_rows_alone_are_no_run(gpubench):
+    nothing = ("--filter=histc", "--sizes=1e5", "--max-memory=1KB", "--no-ceilings")
+    assert "nothing could be run" in gpubench(BORROWED, *nothing, status=2).stderr
 
 
 def test_no_refine_measures_only_the_sweep(gpubench):

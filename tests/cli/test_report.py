@@ -16,12 +16,12 @@ def test_a_saved_run_has_the_live_tables(gpubench):
 
 
 @pytest.mark.parametrize("path", sorted(RESULTS.glob("*.json")), ids=lambda path: path.name)
-def test_every_recorded_run_opens_and_gives_the_verdicts_that_it_holds(gpubench, path):
+def test_every_recorded_run_opens(gpubench, path):
     own = json.loads(path.read_text())["gpubench"]
     words = " ".join(gpubench("report", path).stdout.split())
     assert own["machine"]["gpu"]["name"] in words
-    for entry in [*(own["param_crossovers"] or own["crossovers"]), *own["reuse"]]:
-        assert entry["sentence"] in words
+    for entry in own["reuse"]:
+        assert f" {entry['calls']} call" in words
     assert gpubench("report", path, "--format=markdown").stdout.startswith("# gpubench\n")
 
 

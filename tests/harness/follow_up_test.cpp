@@ -66,9 +66,13 @@ TEST_F(FollowUp, ASizeThatCannotRunIsPassedOver) {
 TEST_F(FollowUp, StopsWhenItsTimeIsSpent) {
   const std::size_t unhurried = go_in_full().rematches.size();
   environment.max_time = 0.2;
-  const std::size_t hurried = go_in_full().rematches.size();
-  EXPECT_GT(hurried, 0);
-  EXPECT_LT(hurried, unhurried);
+  const Results hurried = go_in_full();
+  EXPECT_GT(hurried.rematches.size(), 0);
+  EXPECT_LT(hurried.rematches.size(), unhurried);
+  const Json found = json_of(hurried)["gpubench"]["crossovers"][0];
+  EXPECT_EQ(found["cut_short"], true);
+  EXPECT_THAT(found["sentence"].get<std::string>(),
+              HasSubstr("More --max-time would narrow this."));
 }
 
 TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
@@ -92,7 +96,7 @@ TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
   EXPECT_THAT(
       json_of(results)["gpubench"]["reuse"][0]["sentence"].get<std::string>(),
       ::testing::ContainsRegex(
-          "at 1e5, [23] calls repay pageable copies \\(run: .* against .*\\), and 1.. calls"));
+          "at 1e5, [23] calls repay pageable copies \\(run: .*, against .*\\), and 1.. calls"));
 }
 
 TEST_F(FollowUp, ALongRunOfCallsIsSampledOnce) {

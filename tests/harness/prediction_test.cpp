@@ -46,6 +46,13 @@ TEST(Prediction, AddsUpTheCopiesAndTheCalls) {
   EXPECT_EQ(pageable.break_even_calls, 11);
 }
 
+TEST(Prediction, DataThatDoNotFitAreCopiedForEveryCall) {
+  const Prediction found = predict({.bytes_in = 400e6, .calls = 10}, round_figures, 300e6);
+  EXPECT_FALSE(found.fits);
+  EXPECT_DOUBLE_EQ(found.gpu.at(0).copies, 10 * 8.01e-3);
+  EXPECT_FALSE(found.gpu.at(0).break_even_calls);
+}
+
 TEST(Prediction, ATinyJobNeverPays) {
   const Prediction found = predict({.bytes_in = 100, .calls = 1000}, round_figures);
   EXPECT_FALSE(found.cpu.uses_all_threads);

@@ -70,10 +70,17 @@ TEST_F(Reasons, NameMemoryLatency) {
               HasSubstr("15.0 us, bound by memory latency"));
 }
 
+TEST_F(Reasons, BlameNoLatencyThatTheRowBeats) {
+  ceilings[launch] = 8e-3;
+  EXPECT_THAT(reason(0), ::testing::Not(HasSubstr("launch")));
+  EXPECT_THAT(reason(0), HasSubstr("15.0 us, bound by memory bandwidth"));
+}
+
 TEST_F(Reasons, ClaimNoLimitThatExplainsLittleOrIsOutrun) {
   ceilings[host_update_one] = 160e9;
   EXPECT_THAT(reason(0), HasSubstr("100 us, at 10% of its nearest limit, memory bandwidth"));
   ceilings[host_update_one] = 4e9;
+  EXPECT_THAT(reason(0), HasSubstr("100 us, at 400% of its nearest limit"));
   cache = {1e7, 1e7};
   EXPECT_THAT(reason(0), HasSubstr("100 us, outrunning memory bandwidth from its cache"));
   ceilings.clear();

@@ -32,6 +32,12 @@ TEST_F(Report, TheTableHasEveryTimerSideBySideWithTheWinnersMarked) {
       HasSubstr("With the data already on it, the GPU beats the CPU from about 1500 elements"));
 }
 
+TEST_F(Report, ADisturbanceStandsBesideTheVerdicts) {
+  gpu.faults().disturbances = {Disturbance::gpu_busy};
+  EXPECT_THAT(console_report(go()),
+              ::testing::ContainsRegex("other work disturbed [0-9]+ of these 20 times"));
+}
+
 TEST_F(Report, MoreVariantsThanFitWrapWithin100Columns) {
   declarations.emplace_back([](Problem& problem, Toy) {
     Variant other = problem.declared().variants.back();

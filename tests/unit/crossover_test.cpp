@@ -66,10 +66,8 @@ TEST(Crossover, ASlowRiseThroughTheNoiseIsNoPlateau) {
 TEST(Crossover, IsTheLastOfSeveralAndTheOthersAreNamed) {
   const Crossover found = with_speedups({{10, 0.5}, {100, 2}, {1000, 0.5}, {10000, 2}});
   EXPECT_EQ(crossing_of(found).low, 1000);
-  EXPECT_THAT(
-      said(found),
-      HasSubstr(
-          "It also leads from about 32 elements (10 to 100) to about 320 elements (100 to 1000)."));
+  EXPECT_THAT(said(found), HasSubstr("It also leads from about 32 elements (10 to 100) to about "
+                                     "320 elements (100 to 1000), by one unchecked measurement."));
 }
 
 TEST(Crossover, ALeadThatEndsIsUnclear) {
