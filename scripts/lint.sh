@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
-install_packages clang-format-19 clang-tidy-19 libomp-19-dev shellcheck git
+install_packages clang-format-19 clang-tidy-22 libomp-22-dev shellcheck git
 pip_install ruff==0.17.8 mypy==2.5.0 matplotlib numpy
 
 files() { git ls-files --cached --others --exclude-standard -z "$@"; }
@@ -20,9 +20,9 @@ cuda=$(sed -n 's|^CMAKE_CUDA_COMPILER:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' build/CMakeC
 if [ -n "$cuda" ]; then
   mkdir -p build/lint
   touch build/lint/{texture_fetch_functions.h,curand_mtgp32_kernel.h}
-  files '*.cu' | xargs -0 -P "$(nproc)" -I{} clang-tidy-19 --quiet {} -- -x cuda -std=c++20 \
+  files '*.cu' | xargs -0 -P "$(nproc)" -I{} clang-tidy-22 --quiet {} -- -x cuda -std=c++20 \
     --cuda-host-only --cuda-path="$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version -nocudalib \
     -I. -Iinclude -isystem "$cuda/include/cccl" -idirafter build/lint -DGPUBENCH_WITH_CUDA=1
 fi
-files '*.cpp' | xargs -0 -P "$(nproc)" -n 1 clang-tidy-19 --quiet -p build \
+files '*.cpp' | xargs -0 -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p build \
   --extra-arg=-Wno-unknown-warning-option

@@ -100,34 +100,36 @@ def fftw_time(dtype: str, job: str, arguments: tuple[Any, ...], threads: int) ->
     return wall_time(getattr(direct.Fftw(dtype, threads), job)(*arguments))
 
 
-def fourier(program: Program, peers: Libraries, has_gpu: bool) -> Iterator[Pair]:
-    def transform(signal: Any) -> Any:
-        return peers.torch.fft.fft(signal)
+def transform(torch: Any, signal: Any) -> Any:
+    return torch.fft.fft(signal)
 
-    def convolve(length: int, a: Any, b: Any) -> Any:
-        fft = peers.torch.fft
-        return fft.irfft(fft.rfft(a, length) * fft.rfft(b, length), length)
 
+def convolve(torch: Any, length: int, a: Any, b: Any) -> Any:
+    return torch.fft.irfft(torch.fft.rfft(a, length) * torch.fft.rfft(b, length), length)
+
+
+def fourier_gpu(program: Program, peers: Libraries, has_gpu: bool) -> Iterator[Pair]:
     for dtype in FLOATS if has_gpu else ():
         race = Race(program, peers, ("fft", dtype, 2**24), rows="resident")
-        yield from race.on_gpu(race.inputs("signal"), transform, peers.cupy and peers.cupy.fft.fft)
+        on_cupy = peers.cupy and peers.cupy.fft.fft
+        yield from race.on_gpu(race.inputs("signal"), partial(transform, peers.torch), on_cupy)
         for size, taps, length in ((705830, 794029, 1500000), (10**7, 256, 10077696)):
             race = Race(program, peers, ("fftconv", dtype, size), f"taps={taps}", rows="resident")
+            on_torch = partial(convolve, peers.torch, length)
             on_cupy = peers.cupy and optional("cupyx.scipy.signal").fftconvolve
-            yield from race.on_gpu(
-                race.inputs("signal", "taps"), partial(convolve, length), on_cupy
-            )
+            yield from race.on_gpu(race.inputs("signal", "taps"), on_torch, on_cupy)
 
-    # One type, and smaller sizes, since FFTW takes seconds to plan each.
+
+def fourier_cpu(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
+    """One type, and smaller sizes, since FFTW's planning takes minutes even so."""
     race = Race(program, peers, ("fft", "f64", 2**20), rows=ON_CPU)
     arrays = race.inputs("signal")
-    yield from against_direct(
-        race, "FFTW", partial(fftw_time, "f64", "fft", (*arrays,)), arrays, transform
-    )
+    seconds_on = partial(fftw_time, "f64", "fft", (*arrays,))
+    yield from against_direct(race, "FFTW", seconds_on, arrays, partial(transform, peers.torch))
     race = Race(program, peers, ("fftconv", "f64", 2**19), "taps=2^19", rows=ON_CPU)
     arrays = race.inputs("signal", "taps")
     seconds_on = partial(fftw_time, "f64", "convolve", (*arrays, 2**20))
-    yield from against_direct(race, "FFTW", seconds_on, arrays, partial(convolve, 2**20))
+    yield from against_direct(race, "FFTW", seconds_on, arrays, partial(convolve, peers.torch, 2**20))
 
 
-CONTESTS: list[Contest] = [blas_vectors, blas_matrices, fourier]
+CONTESTS: list[Contest] = [blas_vectors, blas_matrices, fourier_gpu, fourier_cpu]

@@ -17,8 +17,8 @@ constexpr double most_samples = 15;
 
 }  // namespace
 
-Arena::Arena(std::shared_ptr<const Case> subject, const Environment& environment)
-    : subject_(std::move(subject)), environment_(environment) {}
+Arena::Arena(std::shared_ptr<const Case> subject, Environment environment)
+    : subject_(std::move(subject)), environment_(std::move(environment)) {}
 
 double Arena::take_turn(const RowId& like, std::size_t calls) {
   const RowId row{{subject_->series, like.point.variant, like.point.target, subject_->size},

@@ -18,7 +18,7 @@ class Arena {
     Unmeasured gap;
   };
 
-  Arena(std::shared_ptr<const Case> subject, const Environment& environment);
+  Arena(std::shared_ptr<const Case> subject, Environment environment);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena() = default;

@@ -127,7 +127,7 @@ void narrow_crossovers(const Aftermath& aftermath) {
   // The one that has had least time goes next. That finishes the cheap ones, and spreads each one's
   // rematches over the machine's good and bad moments.
   const Clock& clock = aftermath.environment->clock;
-  const double deadline = clock() + aftermath.environment->max_time;
+  const double deadline = clock() + (aftermath.environment->max_time / 2);
   while (!open.empty()) {
     const auto next = std::ranges::min_element(open, {}, &Narrowing::turn_order);
     if (!next->advance(clock, deadline - clock(), *aftermath.recorder)) open.erase(next);

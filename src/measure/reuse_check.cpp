@@ -16,7 +16,7 @@ std::optional<ReuseRun> run_until_repaid(Arena& arena, ReuseRun run, const Reuse
   run.calls = wanted.calls;
   for (int runs = 1;; ++runs) {
     const double to_beat = (static_cast<double>(run.calls) * reuse.cpu) - wanted.beforehand;
-    if (2 * to_beat > allowance) return std::nullopt;  // a warm-up, and the run
+    if (2 * most_runs * to_beat > allowance) return std::nullopt;  // each has its warm-up
     run.seconds = arena.take_turn(reuse.total->id, run.calls);
     if (run.seconds < to_beat || runs == most_runs) return run;
     run.calls += calls_to_repay(2 * (run.seconds - to_beat), reuse.cpu - reuse.resident);
@@ -47,7 +47,7 @@ void check_reuse(const Aftermath& aftermath) {
   if (aftermath.environment->cache == Cache::cold) return;  // calls in a row are warm
   const Results results = aftermath.recorder->results();
   const Clock& clock = aftermath.environment->clock;
-  const double deadline = clock() + aftermath.environment->max_time;
+  const double deadline = clock() + (aftermath.environment->max_time / 2);
   for (const Series& series : along_longest_axes(results)) {
     if (clock() < deadline) check_series(series, results, aftermath);
   }

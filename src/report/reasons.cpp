@@ -61,7 +61,7 @@ std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& 
   if (bound == Bound::transfer) return "transfer";
   if (bound == Bound::memory) return "memory bandwidth";
   if (bound == Bound::memory_latency) return "memory latency";
-  const std::string name = fmt::format("{} arithmetic", name_of(dtype));
+  std::string name = fmt::format("{} arithmetic", name_of(dtype));
   if (target == Target::cpu || dtype != DType::f64 || !ceilings.contains(Ceiling::gpu_f32) ||
       !ceilings.contains(Ceiling::gpu_f64)) {
     return name;

@@ -12,7 +12,7 @@ namespace gpubench {
 namespace {
 
 std::string subject_for(const Side& challenger, const Results& results) {
-  const std::string name = name_in_text(challenger, results);
+  std::string name = name_in_text(challenger, results);
   if (challenger.target == Target::cpu) return name;
   if (!challenger.transfer) return "With the data already on it, " + name;
   if (challenger.transfer == Transfer::overlap) return "With overlapped copies, " + name;
