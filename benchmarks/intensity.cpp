@@ -16,7 +16,8 @@ constexpr std::size_t piece_size = 4096;
 // A float's factor is just under 1, so that the last multiply-add counts about as much as the
 // first.
 template <class T>
-constexpr T factor = std::is_integral_v<T> ? static_cast<T>(0x1e3779b97f4a7c15) : T(0.99999);
+constexpr T factor =
+    std::is_integral_v<T> ? static_cast<T>(0x1e3779b97f4a7c15) : static_cast<T>(0.99999);
 
 /// The result is x times this.
 template <class T>

@@ -82,7 +82,7 @@ GPUBENCH_INLINE inline void load(Vector& to, const void* from) {
 template <class Vector>
 GPUBENCH_INLINE inline void store(void* to, const Vector& from, Stores stores) {
   if (stores == Stores::streaming) {
-    stream_to(to, (VectorOf<std::uint64_t, sizeof(Vector)>)from);
+    stream_to(to, reinterpret_cast<VectorOf<std::uint64_t, sizeof(Vector)>>(from));
   } else {
     std::memcpy(to, &from, sizeof(from));
   }

@@ -51,8 +51,9 @@ CufftPlan<In, Out>::CufftPlan(std::size_t length, std::size_t count, Context& co
   }
   require_success(status, "cufftMakePlanMany64");
   if (work_bytes > 0) {
-    void* const work = context.scratch<std::byte>(work_bytes).data();
-    require_success(GPUBENCH_SYMBOL(library(), cufftSetWorkArea)(plan, work), "cufftSetWorkArea");
+    const auto work = context.scratch<std::byte>(work_bytes);
+    require_success(GPUBENCH_SYMBOL(library(), cufftSetWorkArea)(plan, work.data()),
+                    "cufftSetWorkArea");
   }
   require_success(GPUBENCH_SYMBOL(library(), cufftSetStream)(plan, context.stream()),
                   "cufftSetStream");

@@ -14,8 +14,8 @@ namespace gpubench::libraries {
 
 /// Call it before loading one. The environment could otherwise make it round f32 to TF32.
 inline void forbid_tf32() {
-  setenv("NVIDIA_TF32_OVERRIDE", "0",
-         1);  // NOLINT(concurrency-mt-unsafe): only the main thread does
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): only the main thread touches the environment
+  setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
 }
 
 /// Their status codes are 0 for success.

@@ -22,7 +22,8 @@ if [ -n "$cuda" ]; then
   touch build/lint/{texture_fetch_functions.h,curand_mtgp32_kernel.h}
   files '*.cu' | xargs -0 -P "$(nproc)" -I{} clang-tidy-22 --quiet {} -- -x cuda -std=c++20 \
     --cuda-host-only --cuda-path="$cuda" --cuda-gpu-arch=sm_90 -Wno-unknown-cuda-version -nocudalib \
-    -I. -Iinclude -isystem "$cuda/include/cccl" -idirafter build/lint -DGPUBENCH_WITH_CUDA=1
+    -I. -Iinclude -Ibuild/generated -DGPUBENCH_WITH_CUDA=1 \
+    -isystem "$cuda/include/cccl" -idirafter build/lint
 fi
 files '*.cpp' | xargs -0 -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p build \
   --extra-arg=-Wno-unknown-warning-option

@@ -129,7 +129,9 @@ def fourier_cpu(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[
     race = Race(program, peers, ("fftconv", "f64", 2**19), "taps=2^19", rows=ON_CPU)
     arrays = race.inputs("signal", "taps")
     seconds_on = partial(fftw_time, "f64", "convolve", (*arrays, 2**20))
-    yield from against_direct(race, "FFTW", seconds_on, arrays, partial(convolve, peers.torch, 2**20))
+    yield from against_direct(
+        race, "FFTW", seconds_on, arrays, partial(convolve, peers.torch, 2**20)
+    )
 
 
 CONTESTS: list[Contest] = [blas_vectors, blas_matrices, fourier_gpu, fourier_cpu]

@@ -63,6 +63,7 @@ __global__ void follow(const std::uint64_t* zeros, std::size_t count, std::size_
 template <class T>
 __global__ void fused(T factor, T addend) {
   T values[chains];
+  // NOLINTNEXTLINE(bugprone-misplaced-widening-cast): the sum is small
   for (int k = 0; k < chains; ++k) values[k] = static_cast<T>(threadIdx.x + k);
 #pragma unroll 64
   for (int round = 0; round < rounds; ++round) {

@@ -34,7 +34,7 @@ bool has_clflushopt() {
 void evict(std::span<const std::byte> bytes) {
   static const bool can_overlap = has_clflushopt();
   for (std::size_t k = 0; k < bytes.size(); k += line_bytes) {
-    if (can_overlap) {
+    if (can_overlap) {  // NOLINT(bugprone-branch-clone): the instructions differ
       asm volatile("clflushopt %0" ::"m"(bytes[k]));
     } else {
       asm volatile("clflush %0" ::"m"(bytes[k]));
