@@ -69,7 +69,7 @@ def test_a_swept_parameter_becomes_the_x_axis(gpubench, tmp_path):
     assert [one.title for one in series] == ["intensity f32, size 100", "intensity f32, size 1000"]
     assert [len(one.crossovers) for one in series] == [1, 1]
     times = draw(run).axes[0]
-    assert times.get_xlabel() == "ops"
+    assert times.get_xlabel() == draw_overview([run]).axes[0].get_xlabel() == "ops"
     assert list(times.lines[0].get_xdata()) == [1, 4, 16, 64, 256, 1024]
 
 
