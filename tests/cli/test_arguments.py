@@ -82,6 +82,7 @@ def test_list(gpubench):
     assert workloads["histc"]["variants"] == ["serial", "openmp", "cuda", "cuda-naive", "cuda-cub"]
     assert workloads["conv"]["params"] == {"taps": 256}
     assert "elements in the signal" in gpubench("list").stdout
+    assert "planner=measure " in gpubench("list").stdout
 
 
 def test_names_hold_only_settings_away_from_their_default(gpubench):

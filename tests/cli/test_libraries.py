@@ -1,4 +1,5 @@
 import platform
+import re
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,7 @@ def test_the_users_kernel_is_respected_and_warned_of(with_openblas):
 def test_a_library_that_does_not_load_is_listed_and_skipped(with_openblas, tmp_path):
     (tmp_path / "libopenblas.so.0").touch()
     with_openblas.environment["LD_LIBRARY_PATH"] = str(tmp_path)
-    assert "unavailable   serial: " in with_openblas("list", "--filter=dot").stdout
+    assert re.search("unavailable +serial: ", with_openblas("list", "--filter=dot").stdout)
     run = with_openblas.json(
         "--filter=dot|fill", "--sizes=10", "--variants=serial", "--benchmark_dry_run"
     )
