@@ -44,7 +44,7 @@ driver_supports_cuda_13() {
 
 # NVIDIA's own wheels: the compiler, runtime and maths libraries, with no root and no change to the driver.
 install_cuda_compiler() {
-  echo "Installing the CUDA 13 compiler and libraries (1.5 GB) into .deps/cuda" >&2
+  echo "Installing the CUDA 13 compiler and libraries (2 GB) into .deps/cuda" >&2
   # Unless named, crt and nvvm come from the newest release, whose output this nvcc cannot assemble.
   pip_install --upgrade --target .deps/wheels \
     'cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,culibos,cublas,cufft,curand,cusolver,cusparse,nvjitlink,nvrtc]==13.0.2'

@@ -82,6 +82,13 @@ void add_once(std::vector<Warning>& warnings, const std::optional<Warning>& warn
 
 std::string name_of(Disturbance disturbance) { return wording_of(disturbance).kind; }
 
+std::set<Disturbance> disturbances_in(const Row& row) {
+  std::set<Disturbance> seen;
+  for (const Measurement& one : row.repetitions)
+    seen.insert(one.disturbances.begin(), one.disturbances.end());
+  return seen;
+}
+
 std::vector<Warning> doubts_about(const Series& series, const Results& results) {
   std::vector<Warning> doubts;
   for (const auto& [name, report] : results.machine.called_libraries) {
@@ -113,10 +120,8 @@ std::vector<Warning> warnings_in(const Results& results) {
   std::map<Disturbance, std::vector<const Row*>> disturbed;
   for (const Row& row : results.rows) {
     if (results.recording && row.id.point.target == Target::gpu) continue;
-    std::set<Disturbance> seen;
-    for (const Measurement& one : row.repetitions)
-      seen.insert(one.disturbances.begin(), one.disturbances.end());
-    for (const Disturbance disturbance : seen) disturbed[disturbance].push_back(&row);
+    for (const Disturbance disturbance : disturbances_in(row))
+      disturbed[disturbance].push_back(&row);
   }
   for (const auto& [disturbance, rows] : disturbed) {
     const Wording& wording = wording_of(disturbance);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Warning {
 };
 
 std::string name_of(Disturbance disturbance);
+
+/// In any repetition.
+std::set<Disturbance> disturbances_in(const Row& row);
 
 /// Why a library that this series calls may flatter its rivals.
 std::vector<Warning> doubts_about(const Series& series, const Results& results);

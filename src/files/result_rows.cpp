@@ -67,20 +67,26 @@ Estimate read_estimate(const Field& entry) {
   return {time.median, std::min(time.low, time.median), std::max(time.high, time.median)};
 }
 
-Measurement read_measurement(const Field& entry) {
-  Measurement one{.time = read_estimate(entry),
-                  .samples = entry["samples"].count(1),
-                  .converged = entry["converged"].flag()};
-  one.batch = entry["iterations"].count() / one.samples;
-  if (entry.has("stream_held")) one.stream_held = entry["stream_held"].flag();
-  if (entry.has("launches"))
-    one.launches = {entry["launches"].count(), read_seconds(entry["longest_launch"])};
+/// What a repetition and the median of several have in common.
+Measurement read_time(const Field& entry) {
+  Measurement one{.time = read_estimate(entry)};
   if (entry.has("planning_time"))
     one.planning = {read_seconds(entry["planning_time"]), is_set(entry, "planning_cut_short")};
   if (entry.has("disturbed")) {
     for (const Field& kind : entry["disturbed"].items())
       one.disturbances.insert(kind.choice(all_disturbances));
   }
+  return one;
+}
+
+Measurement read_measurement(const Field& entry) {
+  Measurement one = read_time(entry);
+  one.samples = entry["samples"].count(1);
+  one.batch = entry["iterations"].count() / one.samples;
+  one.converged = entry["converged"].flag();
+  if (entry.has("stream_held")) one.stream_held = entry["stream_held"].flag();
+  if (entry.has("launches"))
+    one.launches = {entry["launches"].count(), read_seconds(entry["longest_launch"])};
   return one;
 }
 
@@ -106,7 +112,7 @@ std::optional<Transfer> read_transfer(const Field& entry) {
 std::vector<Row> read_rows(const Field& entries, const Machine& machine) {
   std::vector<Row> rows;
   std::map<std::string, std::size_t> places;
-  std::map<std::size_t, Estimate> medians;
+  std::map<std::size_t, Measurement> medians;
   for (const Field& entry : entries.items()) {
     const auto [known, is_new] = places.try_emplace(entry["run_name"].text(), rows.size());
     if (is_new) rows.push_back(read_row(entry, machine));
@@ -120,12 +126,12 @@ std::vector<Row> read_rows(const Field& entries, const Machine& machine) {
     const Field time = entry["real_time"];
     row.aggregates.push_back(
         {entry["aggregate_name"].text(), is_ratio ? time.number() : read_seconds(time), is_ratio});
-    if (row.aggregates.back().name == "median") medians[known->second] = read_estimate(entry);
+    if (row.aggregates.back().name == "median") medians[known->second] = read_time(entry);
   }
   for (const auto& [name, place] : places) {
     if (!rows[place].repetitions.empty()) continue;
     if (!medians.contains(place)) entries.refuse("a list with a repetition or a median of " + name);
-    rows[place].repetitions.push_back({.time = medians[place]});
+    rows[place].repetitions.push_back(medians[place]);
   }
   return rows;
 }

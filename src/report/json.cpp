@@ -79,6 +79,14 @@ Json estimate_fields(const Results& results, const Row& row, const Estimate& tim
   return fields;
 }
 
+void add_conditions(Json& fields, const std::set<Disturbance>& disturbances,
+                    const std::optional<Planning>& planning) {
+  if (!disturbances.empty())
+    fields["disturbed"] = names_of(disturbances, [](Disturbance kind) { return name_of(kind); });
+  if (planning) fields["planning_time"] = nanoseconds(planning->seconds);
+  if (planning && planning->was_cut_short) fields["planning_cut_short"] = true;
+}
+
 Json repetition_entry(const Results& results, const Row& row, std::size_t family,
                       std::size_t index) {
   const Measurement& one = row.repetitions[index];
@@ -86,12 +94,7 @@ Json repetition_entry(const Results& results, const Row& row, std::size_t family
   fields.update(estimate_fields(results, row, one.time));
   fields.update(
       {{"repetition_index", index}, {"samples", one.samples}, {"converged", one.converged}});
-  if (!one.disturbances.empty()) {
-    fields["disturbed"] =
-        names_of(one.disturbances, [](Disturbance kind) { return name_of(kind); });
-  }
-  if (one.planning) fields["planning_time"] = nanoseconds(one.planning->seconds);
-  if (one.planning && one.planning->was_cut_short) fields["planning_cut_short"] = true;
+  add_conditions(fields, one.disturbances, one.planning);
   if (one.stream_held) fields["stream_held"] = *one.stream_held;
   if (one.launches) {
     fields["launches"] = one.launches->count;
@@ -106,7 +109,9 @@ Json aggregate_entry(const Results& results, const Row& row, std::size_t family,
                       aggregate.is_ratio ? aggregate.value : nanoseconds(aggregate.value));
   fields.update({{"aggregate_name", aggregate.name},
                  {"aggregate_unit", aggregate.is_ratio ? "percentage" : "time"}});
-  if (aggregate.name == "median") fields.update(estimate_fields(results, row, time_of(row)));
+  if (aggregate.name != "median") return fields;
+  fields.update(estimate_fields(results, row, time_of(row)));
+  add_conditions(fields, disturbances_in(row), row.repetitions[0].planning);
   return fields;
 }
 

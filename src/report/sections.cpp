@@ -40,10 +40,8 @@ std::vector<Finding> findings_of(const Series& series, const Results& results) {
   if (compares_gpu && cpu_variants.size() == 1)
     findings.push_back({fmt::format("The CPU here is the {} variant alone.", cpu_variants[0])});
   const auto disturbed = std::ranges::count_if(series.rows, [](const Row* row) {
-    return std::ranges::any_of(row->repetitions, [](const Measurement& one) {
-      return one.disturbances.contains(Disturbance::cpu_loaded) ||
-             one.disturbances.contains(Disturbance::gpu_busy);
-    });
+    const auto seen = disturbances_in(*row);
+    return seen.contains(Disturbance::cpu_loaded) || seen.contains(Disturbance::gpu_busy);
   });
   if (disturbed > 0 && !findings.empty()) {
     findings.push_back({fmt::format(

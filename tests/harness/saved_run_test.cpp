@@ -54,6 +54,7 @@ TEST_F(SavedRun, ReportsAsTheLiveOneDid) {
 }
 
 TEST_F(SavedRun, RepetitionsAreGatheredWithOrWithoutTheSingleOnes) {
+  gpu.faults().disturbances = {Disturbance::gpu_busy};
   Results live = go({.repetitions = 3});
   live.machine.gpu = gpu.info();
   EXPECT_EQ(read_back(json_of(live)).rows.at(0).repetitions.size(), 3);
