@@ -48,11 +48,15 @@ def positive(entry: Entry, key: str) -> float:
     return value
 
 
-def text(entry: Entry, key: str) -> str:
+def printable(raw: str) -> str:
     """With control characters spelled out, since no picture or page can hold them."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in raw)
+
+
+def text(entry: Entry, key: str) -> str:
     if not isinstance(entry[key], str):
         raise ValueError(f"'{key}' is {entry[key]!r}")
-    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in entry[key])
+    return printable(entry[key])
 
 
 def hardware_of(own: Entry) -> Hardware:
@@ -82,7 +86,7 @@ def run_in(document: Entry, name: str) -> Run:
     ceilings = {**own["ceilings"], **recorded["ceilings"]}
     hardware = hardware_of(own)
     return Run(
-        name=text({"name": name}, "name"),
+        name=printable(name),
         date=text({"date": "", **document["context"]}, "date")[:10],
         hardware=hardware,
         ceilings={key: positive(ceiling, "value") for key, ceiling in ceilings.items()},
@@ -167,7 +171,7 @@ def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]
         key = key_of(row, along)
         if key not in found:
             names = text(row, "workload"), text(row, "dtype"), title_of(row, along)
-            found[key] = Series(*names, hardware, text({"along": along}, "along"))
+            found[key] = Series(*names, hardware, printable(along))
         transfer = row["transfer"] and text(row, "transfer")
         track = Track(text(row, "variant"), row["target"] == "gpu", text(row, "timer"), transfer)
         position = max(int(positive(row["params"], along) if along else row["size"]), 1)

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "src/analysis/crossover.hpp"
+#include "src/analysis/statistics.hpp"
+#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -15,7 +17,6 @@ constexpr double narrow_enough = 1.21;  // 10% either way
 constexpr double long_step = 2.5;
 constexpr double narrowest_step = 1.11;
 constexpr double wide_gap = 1.3;  // as a speed-up
-constexpr std::size_t rounds_for_95_percent = 6;
 constexpr std::size_t most_rounds = 9;
 
 /// A position, and how many rematches it should have had.
@@ -41,10 +42,9 @@ bool is_wide(const Standing& standing) {
 std::optional<std::size_t> middle_of(std::size_t low, std::size_t high, Between between) {
   if (between == Between::none) return std::nullopt;
   const double middle = static_cast<double>(low) * std::sqrt(factor(low, high));
-  const double step = std::pow(10, std::max(std::floor(std::log10(middle)) - 1, 0.0));
   const auto chosen = static_cast<std::size_t>(between == Between::powers_of_two
                                                    ? std::exp2(std::round(std::log2(middle)))
-                                                   : std::round(middle / step) * step);
+                                                   : rough_size(middle));
   return chosen > low && chosen < high ? std::optional(chosen) : std::nullopt;
 }
 
@@ -131,7 +131,7 @@ bool needs_another_round(const Rematch::Rounds& rounds) {
   if (rounds.size() < fewest_rounds) return true;
   const Standing standing = standing_of(rounds);
   if (is_wide(standing) || rounds.size() == most_rounds) return false;
-  if (rounds.size() < rounds_for_95_percent) return true;
+  if (rounds.size() < samples_for_95_percent) return true;
   // More rounds would only confirm a tie in which the median itself is within the drift.
   const Rematch::Rounds typical{{standing.speedup.median, 1}};
   return lead_of(standing) == Lead::level && lead_of(standing_of(typical)) != Lead::level;

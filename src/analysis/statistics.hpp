@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <utility>
 #include <vector>
 
@@ -7,8 +8,10 @@
 
 namespace gpubench {
 
+constexpr std::size_t samples_for_95_percent = 6;
+
 /// The interval comes from order statistics, so it assumes nothing about the distribution.
-/// Fewer than 6 samples cannot reach 95%, and it is then their whole range.
+/// Fewer samples than that cannot reach 95%, and it is then their whole range.
 Estimate estimate_median(std::vector<double> samples);
 
 /// Half the interval's width, over the median.

@@ -119,7 +119,7 @@ std::vector<Warning> warnings_in(const Results& results) {
 
   std::map<Disturbance, std::vector<const Row*>> disturbed;
   for (const Row& row : results.rows) {
-    if (results.recording && row.id.point.target == Target::gpu) continue;
+    if (is_recorded(row.id.point.target, results)) continue;
     for (const Disturbance disturbance : disturbances_in(row))
       disturbed[disturbance].push_back(&row);
   }

@@ -105,9 +105,7 @@ ExitStatus conclude(const Results& results, const Publisher& publisher) {
                        count > 1 ? fmt::format(", the first of {}", count) : "", failed->reason));
     return ExitStatus::failed;
   }
-  const auto is_live = [&](const PointId& point) {
-    return !results.recording || point.target == Target::cpu;
-  };
+  const auto is_live = [&](const PointId& point) { return !is_recorded(point.target, results); };
   if (std::ranges::any_of(results.rows, [&](const Row& row) { return is_live(row.id.point); }))
     return status_of(publisher);
   const Unmeasured& first = *std::ranges::find_if(gaps, [&](const Unmeasured& gap) {

@@ -119,7 +119,7 @@ Rematch::Rounds read_rounds(const Field& times) {
 
 void read_rematches(const Field& crossover, Results& results) {
   const SweepId sweep = read_sweep(crossover);
-  if (crossover.has("cut_short") && crossover["cut_short"].flag())
+  if (is_set(crossover, "cut_short"))
     results.cut_short.push_back({sweep, crossover["challenger"].text()});
   for (const Field& standing : crossover["standings"].items()) {
     if (!standing.has("rematches")) continue;

@@ -16,10 +16,6 @@ ParamValue read_param(const Field& value) {
   return value.raw().get<std::int64_t>();
 }
 
-bool is_set(const Field& entry, const std::string& key) {
-  return entry.has(key) && entry[key].flag();
-}
-
 Demand read_demand(const Field& work) {
   const auto or_zero = [&](const char* key) { return work.has(key) ? work[key].number() : 0; };
   return {.cost = {work["bytes"].number(), work["flops"].number(), is_set(work, "matrix"),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "src/files/json_file.hpp"
@@ -13,6 +14,10 @@ namespace gpubench {
 SeriesId read_series(const Field& entry);
 PointId read_point(const Field& entry);
 std::optional<Transfer> read_transfer(const Field& entry);
+
+inline bool is_set(const Field& entry, const std::string& key) {
+  return entry.has(key) && entry[key].flag();
+}
 
 inline double read_seconds(const Field& nanoseconds) { return nanoseconds.number() * 1e-9; }
 

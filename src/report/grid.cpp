@@ -62,7 +62,7 @@ class Margin {
   [[nodiscard]] std::string text(const std::vector<std::string>& labels, std::string& above) const {
     if (has_names_) {
       const bool fits = labels[0].size() <= widths_[0];
-      if (!fits) above += wrapped(printable(labels[0]));
+      if (!fits) above += paragraph(labels[0]);
       return fmt::format("{:<{}}", fits ? labels[0] : "", widths_[0]);
     }
     std::string margin;

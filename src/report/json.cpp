@@ -16,10 +16,10 @@ namespace {
 /// Whether this side's figures belong in the part of the file that is being written.
 struct FilePart {
   const Results* results;
-  bool is_recorded;
+  bool is_for_recorded;
 
   [[nodiscard]] bool holds(Target target) const {
-    return (results->recording && target == Target::gpu) == is_recorded;
+    return is_recorded(target, *results) == is_for_recorded;
   }
 };
 

@@ -33,8 +33,7 @@ inline Json point_fields(const PointId& point) {
 
 /// Names the hardware on an entry that rests on the figures of --gpu-from.
 inline void mark_if_recorded(Json& entry, Target target, const Results& results) {
-  if (const auto& gpu = machine_for(target, results).gpu;
-      gpu && target == Target::gpu && results.recording)
+  if (const auto& gpu = machine_for(target, results).gpu; gpu && is_recorded(target, results))
     entry["recorded_on"] = gpu->name;
 }
 

@@ -21,7 +21,7 @@ std::string where(const PointId& point, const Series& series) {
 }
 
 std::string variant_text(const PointId& point, const Results& results) {
-  return (results.recording && point.target == Target::gpu ? "recorded " : "") + point.variant;
+  return (is_recorded(point.target, results) ? "recorded " : "") + point.variant;
 }
 
 /// Nothing if there are no parts.

@@ -83,8 +83,8 @@ class Table {
     Grid grid{.label_titles = {series_->id.along.empty() ? "size" : series_->id.along}};
     if (!shapes.empty()) grid.label_titles.emplace_back("shape");
     for (const Column& column : columns_) {
-      const bool is_recorded = results_->recording && column.target == Target::gpu;
-      grid.columns.push_back({(is_recorded ? "recorded " : "") + column.group, column.title});
+      const char* const prefix = is_recorded(column.target, *results_) ? "recorded " : "";
+      grid.columns.push_back({prefix + column.group, column.title});
     }
     for (const std::size_t position : positions_in(*series_)) {
       Grid::Line line{{label_for(position, *series_)}};

@@ -169,6 +169,11 @@ struct Results {
   std::optional<Recording> recording{};
 };
 
+/// Whether this side's figures come from --gpu-from.
+inline bool is_recorded(Target target, const Results& results) {
+  return target == Target::gpu && results.recording;
+}
+
 inline const Machine& machine_for(Target target, const Results& results) {
   return target == Target::gpu && results.recording ? results.recording->machine : results.machine;
 }

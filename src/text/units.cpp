@@ -51,9 +51,13 @@ std::string format_size(std::size_t size) {
   return fmt::to_string(size);
 }
 
-std::string format_rough_size(double size) {
+double rough_size(double size) {
   const double step = std::pow(10, std::max(std::floor(std::log10(size)) - 1, 0.0));
-  const double rounded = std::round(size / step) * step;
+  return std::round(size / step) * step;
+}
+
+std::string format_rough_size(double size) {
+  const double rounded = rough_size(size);
   if (rounded < 1e4) return fmt::format("{:.0f}", rounded);
   const double exponent = std::floor(std::log10(rounded));
   return fmt::format("{:.1f}e{:.0f}", rounded / std::pow(10, exponent), exponent);

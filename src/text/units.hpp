@@ -22,6 +22,9 @@ std::string format_operations(double operations);
 /// Exact, and as --sizes takes it: "100", "1e6", "2^20", "705830".
 std::string format_size(std::size_t size);
 
+/// To two significant digits, or to a whole number if that is coarser.
+double rough_size(double size);
+
 /// Two significant digits, for an estimate: "730", "4.2e5".
 std::string format_rough_size(double size);
 
