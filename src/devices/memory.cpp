@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdint>
 #include <cstdlib>
 
 #if defined(__x86_64__)
@@ -21,6 +23,14 @@ constexpr std::size_t huge_page_bytes = 2 << 20;
 
 // Below this, waking the other threads would only scatter the data over their caches.
 constexpr std::size_t parallel_bytes = 1 << 20;
+
+/// A CPU matches loads with earlier stores by the low 12 or 20 bits of their addresses, so a loop
+/// stalls if its arrays all begin on huge pages. The step spreads them over both 4 KiB and 1 MiB.
+std::size_t next_stagger() {
+  constexpr std::size_t step = (97 * 4096) + (7 * 256);
+  static std::atomic<std::size_t> arrays;
+  return arrays++ * step % (1 << 20);
+}
 
 #if defined(__x86_64__)
 
@@ -64,13 +74,15 @@ void evict(std::span<const std::byte>) {
 
 Memory allocate_host(std::size_t bytes) {
   const bool is_large = bytes >= 2 * huge_page_bytes;
-  void* data = nullptr;
-  if (posix_memalign(&data, is_large ? huge_page_bytes : line_bytes, bytes) != 0) {
+  const std::size_t lead = is_large ? next_stagger() : 0;
+  const std::size_t whole = lead + std::min(bytes, SIZE_MAX / 2);
+  void* block = nullptr;
+  if (posix_memalign(&block, is_large ? huge_page_bytes : line_bytes, whole) != 0) {
     throw OutOfMemory(fmt::format("the system refused {} of host memory; choose smaller --sizes",
                                   format_bytes(static_cast<double>(bytes))));
   }
-  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);
-  return {data, bytes, [](void* block) { std::free(block); }};
+  if (is_large) madvise(block, whole, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(block) + lead, bytes, [block](void*) { std::free(block); }};
 }
 
 void copy_host(std::span<std::byte> to, std::span<const std::byte> from) {

@@ -32,6 +32,7 @@ class Memory {
 };
 
 /// Pageable and untouched, on huge pages where the system grants them, as NumPy's arrays are.
+/// Large arrays begin at different offsets in their pages.
 Memory allocate_host(std::size_t bytes);
 
 /// These run on all threads, so that each is the first to touch its own share.

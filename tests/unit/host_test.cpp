@@ -1,5 +1,6 @@
 #include "src/devices/host_limits.hpp"
 #include "src/devices/load_watch.hpp"
+#include "src/devices/memory.hpp"
 #include "src/devices/nvml.hpp"
 #include "src/devices/threads.hpp"
 #include "tests/support/bench.hpp"
@@ -7,6 +8,27 @@
 
 namespace gpubench::testing {
 namespace {
+
+TEST(HostMemory, LargeArraysDoNotShareTheirLowAddressBits) {
+  constexpr std::size_t bytes = 4 << 20;
+  std::vector<std::uintptr_t> starts;
+  for (int array = 0; array < 16; ++array) {
+    const Memory memory = allocate_host(bytes);
+    ASSERT_EQ(memory.bytes().size(), bytes);
+    fill_host(memory.bytes(), std::byte{1});
+    const auto start = reinterpret_cast<std::uintptr_t>(memory.bytes().data());
+    EXPECT_EQ(start % 256, 0);
+    for (const std::uintptr_t other : starts) {
+      EXPECT_NE((start - other) % 4096, 0);
+      EXPECT_GE(std::min((start - other) % (1 << 20), (other - start) % (1 << 20)), 16384);
+    }
+    starts.push_back(start);
+  }
+}
+
+TEST(HostMemory, ASizeThatWouldWrapAroundIsRefused) {
+  for (int array = 0; array < 2; ++array) EXPECT_THROW(allocate_host(SIZE_MAX), OutOfMemory);
+}
 
 TEST(HostLimits, CgroupV2TakesTheTightestAncestor) {
   const ScratchFolder root;
