@@ -47,7 +47,8 @@ Check check_for(Buffer<T> buffer, const Arrays& arrays, const BufferSpec& spec, 
       };
       Mismatch mismatch = beyond(tolerance);
       if (mismatch && !beyond(0.01))
-        *mismatch += "; all are within 1%, so if that is rounding, set problem.tolerance()";
+        *mismatch +=
+            "; a tolerance of 0.01 would pass, so if it is rounding, set problem.tolerance()";
       return mismatch;
     };
   }

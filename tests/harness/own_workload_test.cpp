@@ -40,9 +40,9 @@ TEST(OwnWorkload, RoundingPassesEvenNearZero) {
 TEST(OwnWorkload, AWrongValueIsNamed) {
   EXPECT_THAT(
       failures<float>(ramp, [](int k) { return k == 57 ? 7.01 : ramp(k); }),
-      ElementsAre(
-          "own/f32/openmp/100: wrong result: in 'out', element 57 is 7.01, expected "
-          "7 within 0.00025; all are within 1%, so if that is rounding, set problem.tolerance()"));
+      ElementsAre("own/f32/openmp/100: wrong result: in 'out', element 57 is 7.01, expected "
+                  "7 within 0.00025; a tolerance of 0.01 would pass, so if it is rounding, set "
+                  "problem.tolerance()"));
   EXPECT_THAT(failures<float>(ramp, [](int k) { return k == 57 ? 8 : ramp(k); }),
               ElementsAre(::testing::EndsWith("is 8, expected 7 within 0.00025")));
   EXPECT_THAT(failures<double>(ramp, [](int k) { return ramp(k) + 1e-9; }),
