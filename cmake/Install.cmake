@@ -17,6 +17,7 @@ foreach(package benchmark fmt)
   endif()
 endforeach()
 
+add_dependencies(gpubench ${libraries})  # so that a build of the program alone can be installed
 set_target_properties(gpubench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS gpubench)
 install(TARGETS ${libraries} EXPORT gpubench ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpubench

@@ -1,5 +1,6 @@
 """The installed tree and the packages, away from the checkout."""
 
+import json
 import os
 import shutil
 import sys
@@ -31,6 +32,23 @@ def package(generator, folder, suffix):
 
 def test_the_moved_tree_works(prefix, tmp_path):
     assert_works(prefix, tmp_path)
+
+
+def test_building_the_program_builds_all_that_is_installed(tmp_path):
+    """scripts/run.sh builds that one target, and the README installs after it."""
+    api = tmp_path / ".cmake" / "api" / "v1"
+    (api / "query").mkdir(parents=True)
+    (api / "query" / "codemodel-v2").touch()
+    keys = ("CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER", "GPUBENCH_CUDA")
+    settings = [f"-D{key}={cached(key)}" for key in keys if cached(key)]
+    output_of(cached("CMAKE_COMMAND"), "-S", ROOT, "-B", tmp_path, "-DGPUBENCH_TESTS=0", *settings)
+
+    targets = [json.loads(file.read_text()) for file in api.glob("reply/target-*.json")]
+    (program,) = [target for target in targets if target["name"] == "gpubench"]
+    built = {target["id"] for target in (program, *program["dependencies"])}
+    installed = {target["id"] for target in targets if {"install", "artifacts"} <= target.keys()}
+    assert len(installed) >= 4
+    assert installed <= built
 
 
 def test_the_cmake_package_names_no_place(prefix):
