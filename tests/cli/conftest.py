@@ -34,6 +34,13 @@ def output_of(*command):
     return done.stdout
 
 
+def configure(source, folder, *settings):
+    """With the compilers of the build under test, and for the same GPUs."""
+    keys = ("CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER", "CMAKE_CUDA_ARCHITECTURES")
+    inherited = [f"-D{key}={cached(key)}" for key in keys if cached(key)]
+    output_of(cached("CMAKE_COMMAND"), "-S", source, "-B", folder, *inherited, *settings)
+
+
 def verdicts_of(comparison):
     return {row["name"]: row["verdict"] for row in comparison["rows"]}
 

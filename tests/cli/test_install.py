@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import BUILD, ROOT, Program, cached, output_of
+from conftest import BUILD, ROOT, Program, cached, configure, output_of
 
 MAIN_JOB = ["--filter=histc", "--sizes=1e1..1e4", "--quick"]
 
@@ -39,9 +39,7 @@ def test_building_the_program_builds_all_that_is_installed(tmp_path):
     api = tmp_path / ".cmake" / "api" / "v1"
     (api / "query").mkdir(parents=True)
     (api / "query" / "codemodel-v2").touch()
-    keys = ("CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER", "GPUBENCH_CUDA")
-    settings = [f"-D{key}={cached(key)}" for key in keys if cached(key)]
-    output_of(cached("CMAKE_COMMAND"), "-S", ROOT, "-B", tmp_path, "-DGPUBENCH_TESTS=0", *settings)
+    configure(ROOT, tmp_path, "-DGPUBENCH_TESTS=OFF", f"-DGPUBENCH_CUDA={cached('GPUBENCH_CUDA')}")
 
     targets = [json.loads(file.read_text()) for file in api.glob("reply/target-*.json")]
     (program,) = [target for target in targets if target["name"] == "gpubench"]

@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
-from conftest import ROOT, Program, cached, output_of, verdicts_of
+from conftest import ROOT, Program, cached, configure, output_of, verdicts_of
 
 EXAMPLES = {"softplus": ROOT / "examples" / "minimal", "heat": ROOT / "examples" / "stencil"}
 HAS_CUDA = bool(cached("CMAKE_CUDA_COMPILER")) and cached("GPUBENCH_CUDA") != "OFF"
-SETTINGS = ["CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER"]
 STRAY = "queues work on another stream"
 
 
@@ -24,11 +23,8 @@ def build(prefix, tmp_path_factory):
         if (name, cuda) not in programs:
             folder = tmp_path_factory.mktemp(name)
             shutil.copytree(EXAMPLES.get(name, ROOT / "tests" / name), folder / "source")
-            settings = [f"-D{key}={cached(key)}" for key in SETTINGS if cached(key)]
-            if architectures := cached("CMAKE_CUDA_ARCHITECTURES"):
-                settings.append(f"-DCMAKE_CUDA_ARCHITECTURES={architectures}")
-            settings += [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DGPUBENCH_CUDA={cuda}"]
-            output_of(cached("CMAKE_COMMAND"), "-S", folder / "source", "-B", folder, *settings)
+            settings = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DGPUBENCH_CUDA={cuda}"]
+            configure(folder / "source", folder, *settings)
             output_of(cached("CMAKE_COMMAND"), "--build", folder)
             programs[name, cuda] = folder / name
         return Program([programs[name, cuda]], tmp_path_factory.mktemp("run"))
