@@ -6,6 +6,7 @@ A series that is in several files is overlaid. An .html page has the verdicts an
 
 import argparse
 import os
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from plotting.runs import Run
 
 FORMATS = (".png", ".svg", ".pdf", ".html")
 MOST_SERIES = 100  # more would pass the largest picture that matplotlib can make
+SYSTEM_PYTHON = Path("/usr/bin/python3")
 
 
 def refuse(message: str) -> NoReturn:
@@ -69,11 +71,19 @@ def selected(paths: list[Path], workload: str | None, view: str | None) -> list[
     return [run for run in runs if run.series]
 
 
+def require_matplotlib() -> None:
+    """Packages install it for the system's Python, which need not be the first on PATH."""
+    if find_spec("matplotlib"):
+        return
+    scripts = Path(__file__).resolve().parent
+    if os.access(SYSTEM_PYTHON, os.X_OK):
+        probe = [str(SYSTEM_PYTHON), "-c", "import plotting.page"]
+        if subprocess.call(probe, cwd=scripts, stderr=subprocess.DEVNULL) == 0:
+            os.execl(SYSTEM_PYTHON, SYSTEM_PYTHON, *sys.argv)
+    refuse(f"{sys.executable} has no matplotlib; install it, or run this with a Python that has")
+
+
 def contents(runs: list[Run], view: str | None, kind: str) -> bytes:
-    if find_spec("matplotlib") is None:
-        refuse(
-            f"{sys.executable} has no matplotlib; install it, or run this with a Python that has"
-        )
     from plotting import figure, history, overview, page, roofline, style
 
     if kind == "html":
@@ -103,6 +113,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def main() -> None:
     arguments = parse_arguments()
+    require_matplotlib()
     runs = selected(arguments.files, arguments.workload, arguments.view)
     data = contents(runs, arguments.view, arguments.output.suffix[1:].lower())
     try:
