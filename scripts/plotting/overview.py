@@ -36,9 +36,8 @@ def draw_pair(axes: Axes, pair: Crossover, height: float) -> None:
                 linewidth=0.8,
                 markersize=4,
             )
-    best = format_ratio(max(standing.speedup for standing in pair.standings))
     axes.annotate(
-        best if pair.leads else pair.verdict,
+        format_ratio(pair.best_speedup) if pair.leads else pair.verdict,
         (last, height),
         xytext=(6, 0),
         textcoords="offset points",

@@ -52,7 +52,7 @@ def outcome(pair: Crossover | None) -> str:
     if pair is None:
         return ""
     start = f"from {format_size(pair.crossing.size)}" if pair.crossing else pair.verdict
-    return f"{start}; at best {format_ratio(max(one.speedup for one in pair.standings))}"
+    return f"{start}; at best {format_ratio(pair.best_speedup)}"
 
 
 def add_verdicts(parent: Element, run: Run) -> None:

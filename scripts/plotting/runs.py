@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 Curve = dict[int, float]  # seconds by size, or by the value of a parameter
+TALLEST_PEAK = 2  # over its neighbours
 
 
 class Track(NamedTuple):
@@ -45,6 +46,17 @@ class Crossover(NamedTuple):
     standings: list[Standing]
     sentence: str
     reason: str
+
+    @property
+    def best_speedup(self) -> float:
+        """As in the program's summary, which leaves out a lone peak beside another win."""
+        speedups = [standing.speedup for standing in self.standings]
+        best = max(speedups[0], speedups[-1])
+        for before, here, after in zip(speedups, speedups[1:], speedups[2:], strict=False):
+            beside = max(before, after)
+            if beside <= 1 or here <= TALLEST_PEAK * beside:
+                best = max(best, here)
+        return best
 
 
 class Work(NamedTuple):

@@ -13,6 +13,7 @@ namespace {
 constexpr double shortest_plateau = 4;  // as a factor of size
 constexpr double flat_within = 1.1;     // as a speed-up; a slow rise through 1 is no plateau
 constexpr double longest_flicker = 2;
+constexpr double tallest_peak = 2;  // over its neighbours; scripts/plotting/runs.py has the same
 
 using Entry = Standings::value_type;
 
@@ -113,6 +114,17 @@ Crossover find_crossover(Standings standings, Pairing pairing) {
   found.verdict = verdict_for(found.standings, found.leads);
   if (found.verdict == Verdict::crosses) found.crossing = found.leads.back().begins;
   return found;
+}
+
+double best_speedup(const Standings& standings) {
+  std::vector<double> speedups;
+  for (const auto& [position, standing] : standings) speedups.push_back(standing.speedup.median);
+  double best = std::max(speedups.front(), speedups.back());
+  for (std::size_t k = 1; k + 1 < speedups.size(); ++k) {
+    const double beside = std::max(speedups[k - 1], speedups[k + 1]);
+    if (beside <= 1 || speedups[k] <= tallest_peak * beside) best = std::max(best, speedups[k]);
+  }
+  return best;
 }
 
 bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results) {

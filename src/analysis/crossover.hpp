@@ -46,6 +46,10 @@ std::vector<Stretch> leads_in(const Standings& standings);
 /// `standings` must not be empty.
 Crossover find_crossover(Standings standings, Pairing pairing = {});
 
+/// Leaves out a lone peak beside another win: over twice the speed-up at both neighbours. One slow
+/// row of the baseline makes such a peak.
+double best_speedup(const Standings& standings);
+
 /// Whether its narrowing ran out of time.
 bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
 

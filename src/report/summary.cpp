@@ -59,9 +59,8 @@ Column speedup_column(const Grid::Heading& heading, const std::vector<std::strin
   const auto cell = [challengers](const Line& line) -> std::string {
     double best = 0;
     for (const Crossover& crossover : line.crossovers) {
-      if (std::ranges::count(challengers, challenger_of(crossover)) == 0) continue;
-      for (const auto& [size, standing] : crossover.standings)
-        best = std::max(best, standing.speedup.median);
+      if (std::ranges::count(challengers, challenger_of(crossover)) > 0)
+        best = std::max(best, best_speedup(crossover.standings));
     }
     return best > 0 ? format_ratio(best) : "-";
   };

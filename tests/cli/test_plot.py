@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from html.parser import HTMLParser
 
@@ -91,6 +92,15 @@ def test_the_overview_has_a_bar_from_each_crossover():
     assert len(axes.get_yticks()) == len({one["workload"] for one in crossovers})
     starts = {line.get_xdata()[0] for line in axes.lines if line.get_linewidth() == 5}
     assert starts >= {one["size"] for one in crossovers if one["size"]} != set()
+
+
+def test_the_pictures_and_the_summary_agree_on_the_best_speed_ups(gpubench):
+    lines = gpubench("report", ALL).stdout.split("Summary: ")[1].splitlines()
+    printed = {words[0]: words[-2] for words in map(str.split, lines) if len(words) > 2}
+    for series in load(ALL).series:
+        (resident,) = (pair for pair in series.crossovers if pair.challenger == "gpu-resident")
+        rounded = float(printed[series.workload].removesuffix("x"))
+        assert resident.best_speedup == pytest.approx(rounded, rel=0.05)
 
 
 def test_the_roofline_has_the_files_rates_and_ceilings():
@@ -203,6 +213,17 @@ def test_a_bad_file_gets_one_line(plot, tmp_path, spoil, cause):
     message = plot.refusal("bad.json", "-o", "out.png")
     assert cause in message
     assert "bad.json" in message
+
+
+def test_a_python_without_matplotlib_hands_over_to_the_systems(plot, tmp_path):
+    if subprocess.call(["/bin/sh", "-c", "/usr/bin/python3 -c 'import matplotlib'"]):
+        pytest.skip("the system's Python has no matplotlib")
+    plot.command.insert(1, "-SE")  # hides the packages from this one alone
+    plot(RECORDED, "-o", "out.png")
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+    (tmp_path / "matplotlib.py").write_text("raise ImportError")
+    plot.environment["PYTHONPATH"] = str(tmp_path)
+    assert "has no matplotlib" in plot.refusal(RECORDED, "-o", "out.png")
 
 
 def test_a_bad_output_gets_one_line(plot):

@@ -24,6 +24,17 @@ TEST(Crossover, InterpolatesOnLogAxes) {
             "faster at 1e4.");
 }
 
+TEST(Crossover, TheBestSpeedUpLeavesOutALonePeak) {
+  const auto best = [](const std::map<std::size_t, double>& speedups) {
+    return best_speedup(with_speedups(speedups).standings);
+  };
+  EXPECT_EQ(best({{10, 16}, {100, 400}, {1000, 100}}), 100);
+  EXPECT_EQ(best({{10, 2}, {100, 32}, {1000, 20}}), 32);
+  EXPECT_EQ(best({{10, 2}, {100, 3}, {1000, 40}}), 40);
+  EXPECT_EQ(best({{10, 0.5}, {100, 3}, {1000, 0.5}}), 3);
+  EXPECT_EQ(best({{10, 0.5}}), 0.5);
+}
+
 TEST(Crossover, NamesHowTheDataMove) {
   EXPECT_EQ(said(with_speedups({{10, 0.5}}, 4)),
             "With overlapped copies, the GPU loses to the CPU: 2.0x slower at 10.");
