@@ -13,6 +13,7 @@
 #include "src/cli/terminal.hpp"
 #include "src/files/output_file.hpp"
 #include "src/measure/follow_up.hpp"
+#include "src/measure/point_in_hand.hpp"
 #include "src/measure/run_points.hpp"
 #include "src/plan/libraries.hpp"
 #include "src/plan/recorded_gpu.hpp"
@@ -68,14 +69,18 @@ void record_libraries(const Machine& machine, Recorder& recorder) {
   }
 }
 
-/// Runs `measure`, and publishes what it recorded even if Ctrl-C cuts it short.
+/// Runs `measure`, and publishes what it recorded even if Ctrl-C or a crash cuts it short.
 template <class Measure>
 Results record_and_publish(Results start, Publisher& publisher, const Measure& measure) {
   Recorder recorder(std::move(start));
-  const OnInterrupt keep_what_is_finished([&] {
+  const OnInterrupt keep_what_is_finished([&](const std::string& fault) {
+    const auto culprit = fault.empty() ? std::nullopt : PointInHand::innermost();
+    if (culprit) recorder.add({*culprit, Outcome::failed, fault});
     Results results = recorder.results();
     results.interrupted = true;
     publisher.publish(results);
+    if (!fault.empty())
+      notice(fmt::format("{} {}", culprit ? name_of(*culprit) : "the program", fault));
   });
   measure(recorder);
   Results results = recorder.results();

@@ -1,6 +1,13 @@
 #include "src/cli/interrupt.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 #include <utility>
@@ -11,9 +18,29 @@
 namespace gpubench {
 namespace {
 
+struct Crash {
+  int signal;
+  const char* cause;
+};
+
+constexpr std::array<Crash, 5> crashes{{
+    {SIGSEGV, "crashed with SIGSEGV: a bad address, such as the GPU's memory, or a full stack"},
+    {SIGBUS, "crashed with SIGBUS: a bad address"},
+    {SIGFPE, "crashed with SIGFPE: as a rule, an integer division by zero"},
+    {SIGILL, "crashed with SIGILL: an instruction that this CPU lacks, or a trap"},
+    {SIGABRT, "crashed with SIGABRT: a failed assertion, an uncaught exception or a damaged heap"},
+}};
+
+// The crashed thread may hold a lock that the watcher needs.
+constexpr int milliseconds_for_last_words = 20'000;
+
+std::atomic<pthread_t> watcher;
+std::atomic<int> crash_signal = 0;
+std::atomic<bool> crash_is_reported = false;
+
 struct State {
   std::recursive_mutex mutex;
-  std::function<void()> last_words;
+  LastWords last_words;
 };
 
 State& state() {
@@ -21,17 +48,70 @@ State& state() {
   return *only;
 }
 
-void wait_and_exit(sigset_t signals) {
-  int received = 0;
-  sigwait(&signals, &received);
-  const std::scoped_lock lock(state().mutex);
+void say_last_words(const std::string& fault) {
   try {
-    if (state().last_words) state().last_words();
+    if (state().last_words) state().last_words(fault);
   } catch (const std::exception& error) {
     notice(error.what());
   }
-  std::_Exit(static_cast<int>(ExitStatus::interrupted));
 }
+
+void wait_for_the_end(sigset_t interrupts) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);  // a crash of this thread is then final
+  int received = 0;
+  sigwait(&interrupts, &received);
+  const std::scoped_lock lock(state().mutex);
+  const auto* const crash = std::ranges::find(crashes, crash_signal.load(), &Crash::signal);
+  if (crash == crashes.end()) {
+    say_last_words("");
+    std::_Exit(static_cast<int>(ExitStatus::interrupted));
+  }
+  say_last_words(crash->cause);
+  crash_is_reported = true;
+  while (true) pause();
+}
+
+/// Ends by the same signal on the same thread, so that a core dump shows the place.
+void on_crash(int number) {
+  crash_signal = number;
+  if (pthread_kill(watcher, SIGINT) == 0) {  // a forked child has no watcher
+    for (int waited = 0; waited < milliseconds_for_last_words && !crash_is_reported; ++waited)
+      poll(nullptr, 0, 1);
+  }
+  static_cast<void>(std::signal(number, SIG_DFL));
+  static_cast<void>(std::raise(number));
+}
+
+void handle_crashes() {
+  static std::array<std::byte, std::size_t{64} << 10> spare_stack;  // for when the stack is full
+  const stack_t stack{.ss_sp = spare_stack.data(), .ss_flags = 0, .ss_size = spare_stack.size()};
+  stack_t in_use{};
+  sigaltstack(nullptr, &in_use);
+  if (in_use.ss_flags == SS_DISABLE) sigaltstack(&stack, nullptr);
+  for (const Crash& crash : crashes) {
+    struct sigaction action{};
+    sigaction(crash.signal, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;  // a sanitizer's says more
+    action.sa_handler = on_crash;
+    action.sa_flags = SA_ONSTACK;
+    sigaction(crash.signal, &action, nullptr);
+  }
+}
+
+/// exit() destroys its thread's locals first, while the statics that a report needs still stand.
+struct ExitWatch {
+  ~ExitWatch() {
+    if (!state().last_words || getpid() != process) return;
+    const std::scoped_lock lock(state().mutex);
+    static_cast<void>(std::fflush(nullptr));
+    say_last_words("called exit(); throw an exception instead, and the other points will run");
+    std::_Exit(static_cast<int>(ExitStatus::failed));
+  }
+
+  pid_t process = getpid();
+};
 
 }  // namespace
 
@@ -46,10 +126,14 @@ void watch_for_interrupts() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // A closed pipe or a file-size limit should fail one write, not end the run.
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
-  std::thread(wait_and_exit, signals).detach();
+  std::thread thread(wait_for_the_end, signals);
+  watcher = thread.native_handle();
+  thread.detach();
+  handle_crashes();
+  thread_local const ExitWatch exit_watch;
 }
 
-OnInterrupt::OnInterrupt(std::function<void()> last_words) {
+OnInterrupt::OnInterrupt(LastWords last_words) {
   const auto lock = defer_interrupts();
   state().last_words = std::move(last_words);
 }

@@ -1,19 +1,25 @@
-// Ctrl-C acts at once, even in the middle of a long call: a thread of its own waits for the
-// signal, writes what has finished and ends the process.
+// A run that ends early keeps what it has finished. A thread of its own waits for Ctrl-C or a
+// crash, so it can write that even in the middle of a long call.
 #pragma once
 
 #include <functional>
 #include <mutex>
+#include <string>
 
 namespace gpubench {
 
-/// Handles SIGINT, SIGTERM and SIGHUP. Call it before any other thread starts.
+/// Handles SIGINT, SIGTERM and SIGHUP, and the signals of a crash unless another handler has them.
+/// Call it on the main thread, before any other starts.
 void watch_for_interrupts();
 
-/// While one of these lives, an interrupt calls `last_words` before the process ends.
+/// `fault` says what the program did wrong; it is empty if the user stopped it.
+using LastWords = std::function<void(const std::string& fault)>;
+
+/// While one of these lives, an interrupt, a crash or a call of exit() on the main thread calls
+/// `last_words` before the process ends.
 class OnInterrupt {
  public:
-  explicit OnInterrupt(std::function<void()> last_words);
+  explicit OnInterrupt(LastWords last_words);
   OnInterrupt(const OnInterrupt&) = delete;
   OnInterrupt& operator=(const OnInterrupt&) = delete;
   ~OnInterrupt();

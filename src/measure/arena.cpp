@@ -6,6 +6,7 @@
 #include "src/devices/threads.hpp"
 #include "src/measure/admission.hpp"
 #include "src/measure/gaps.hpp"
+#include "src/measure/point_in_hand.hpp"
 
 namespace gpubench {
 namespace {
@@ -23,6 +24,7 @@ double Arena::take_turn(const RowId& like, std::size_t calls) {
   const RowId row{{subject_->series, like.point.variant, like.point.target, subject_->size},
                   like.timer,
                   like.transfer};
+  const PointInHand in_hand(row.point);
   try {
     Entrant& entrant = admit(row);
     double& one_call = entrant.last_seconds.at(row.transfer);

@@ -11,6 +11,7 @@
 #include "src/devices/threads.hpp"
 #include "src/measure/admission.hpp"
 #include "src/measure/gaps.hpp"
+#include "src/measure/point_in_hand.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/plan/declaration.hpp"
 #include "src/plan/libraries.hpp"
@@ -74,6 +75,7 @@ std::optional<double> Runner::measure(const Point& point, const RowId& row, std:
                     "not run: the GPU is unusable since the error in " + *gpu_lost_at_});
     return std::nullopt;
   }
+  const PointInHand in_hand(point.id);
   try {
     if (ready_ != &point) set_up(point);
     const double share = time_for_rows_ / static_cast<double>(point.rows.size() * repetitions_);

@@ -9,6 +9,7 @@
 #include "gpubench/errors.hpp"
 #include "src/measure/cpu_reference.hpp"
 #include "src/measure/gaps.hpp"
+#include "src/measure/point_in_hand.hpp"
 #include "src/plan/declaration.hpp"
 
 namespace gpubench {
@@ -70,6 +71,7 @@ Check check_against_cpu(const CaseData& data, const Environment& environment) {
     throw Unavailable(fmt::format("the {} variant, which is the reference, is skipped: {}",
                                   variant.name, variant.skip_reason));
   }
+  const PointInHand in_hand({subject.series, variant.name, variant.target, subject.size});
   try {
     const auto trial = make_trial(variant.name, data, environment);
     trial->prepare();

@@ -129,6 +129,35 @@ def test_an_interrupt_in_mid_call_keeps_finished_points(faulty, tmp_path, number
     assert run["gpubench"]["interrupted"]
 
 
+def with_a_small_stack_and_no_core():
+    resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("size", "status", "cause"),
+    [
+        (801, -signal.SIGSEGV, "crashed with SIGSEGV"),
+        (802, -signal.SIGSEGV, "a full stack"),
+        (803, -signal.SIGABRT, "an uncaught exception"),
+        (804, 1, "called exit()"),
+        (805, -signal.SIGABRT, "crashed with SIGABRT"),
+    ],
+)
+def test_a_crash_is_laid_to_its_point_and_keeps_the_finished_ones(
+    faulty, tmp_path, size, status, cause
+):
+    arguments = (f"--sizes=10,{size}", "--json=run.json")
+    faulty.quick(*arguments, status=status, preexec_fn=with_a_small_stack_and_no_core)
+    run = strict_json((tmp_path / "run.json").read_text())
+    assert [row["size"] for row in run["benchmarks"]] == [10, 10, size]
+    assert run["gpubench"]["interrupted"]
+    (failed,) = run["gpubench"]["failed"]
+    assert (failed["variant"], failed["size"]) == ("openmp", size)
+    assert cause in failed["reason"]
+    assert f"FAILED openmp at {size}" in faulty("report", "run.json").stdout
+
+
 def test_a_failed_write_leaves_the_old_file_whole(gpubench, tmp_path):
     (tmp_path / "run.json").write_text("old")
     done = gpubench.quick(

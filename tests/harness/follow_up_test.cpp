@@ -2,6 +2,7 @@
 
 #include "src/analysis/crossover.hpp"
 #include "src/analysis/reuse.hpp"
+#include "src/measure/point_in_hand.hpp"
 #include "src/report/console.hpp"
 #include "src/report/json.hpp"
 #include "tests/support/fake_bench.hpp"
@@ -52,6 +53,16 @@ TEST_F(FollowUp, AWrongResultAtAnAddedSizeIsAFailure) {
   EXPECT_THAT(gaps_in(results, Outcome::failed),
               ElementsAre(HasSubstr("toy/f64/cuda/32000: wrong result")));
   EXPECT_THAT(console_report(results), HasSubstr("FAILED cuda at 32000"));
+}
+
+TEST_F(FollowUp, ACrashAtAnAddedSizeWouldBeLaidToItsPoint) {
+  std::set<std::string> in_hand;
+  on_cpu("openmp", [&](auto in, auto out) {
+    in_hand.insert(name_of(PointInHand::innermost().value_or(PointId{})));
+    serial_work(0.9e-9)(in, out);
+  });
+  go_in_full();
+  EXPECT_THAT(in_hand, ::testing::Contains("toy/f64/openmp/32000"));
 }
 
 TEST_F(FollowUp, ASizeThatCannotRunIsPassedOver) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "src/measure/point_in_hand.hpp"
 #include "src/plan/declaration.hpp"
 #include "tests/support/bench.hpp"
 
@@ -35,6 +36,17 @@ double ramp(int k) { return k - 50; }
 
 TEST(OwnWorkload, RoundingPassesEvenNearZero) {
   EXPECT_THAT(failures<float>(ramp, [](int k) { return ramp(k) + 1e-4; }), IsEmpty());
+}
+
+TEST(OwnWorkload, ACrashInTheReferenceWouldBeLaidToItAndNotToThePointBeingChecked) {
+  const auto as = [](const char* variant) {
+    return [variant](int k) {
+      EXPECT_EQ(PointInHand::innermost().value_or(PointId{}).variant, variant);
+      return ramp(k);
+    };
+  };
+  EXPECT_THAT(failures<float>(as("serial"), as("openmp")), IsEmpty());
+  EXPECT_FALSE(PointInHand::innermost());
 }
 
 TEST(OwnWorkload, AWrongValueIsNamed) {

@@ -1,0 +1,28 @@
+#include "src/measure/point_in_hand.hpp"
+
+#include <mutex>
+#include <utility>
+
+namespace gpubench {
+namespace {
+
+std::mutex mutex;
+const PointId* current = nullptr;
+
+const PointId* make_current(const PointId* point) {
+  const std::scoped_lock lock(mutex);
+  return std::exchange(current, point);
+}
+
+}  // namespace
+
+PointInHand::PointInHand(PointId point) : point_(std::move(point)), outer_(make_current(&point_)) {}
+
+PointInHand::~PointInHand() { make_current(outer_); }
+
+std::optional<PointId> PointInHand::innermost() {
+  const std::scoped_lock lock(mutex);
+  return current == nullptr ? std::nullopt : std::optional(*current);
+}
+
+}  // namespace gpubench
