@@ -14,14 +14,14 @@ foreach(package benchmark fmt)
     string(APPEND find_dependencies "find_dependency(${package} ${${package}_VERSION} EXACT CONFIG)\n")
   else()
     list(APPEND libraries ${package})
+    set_property(TARGET ${package} PROPERTY PUBLIC_HEADER)  # a workload needs none of them
   endif()
 endforeach()
 
 add_dependencies(gpubench ${libraries})  # so that a build of the program alone can be installed
 set_target_properties(gpubench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS gpubench)
-install(TARGETS ${libraries} EXPORT gpubench ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpubench
-        PUBLIC_HEADER DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gpubench/bundled)
+install(TARGETS ${libraries} EXPORT gpubench ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpubench)
 install(DIRECTORY include/gpubench TYPE INCLUDE)
 install(EXPORT gpubench NAMESPACE gpubench:: FILE gpubenchTargets.cmake DESTINATION ${package_folder})
 

@@ -49,6 +49,22 @@ def test_building_the_program_builds_all_that_is_installed(tmp_path):
     assert installed <= built
 
 
+def test_a_fetched_library_is_installed_without_its_headers(tmp_path):
+    """fmt names them by relative paths, which CMake would look for in gpubench's folder."""
+    (tmp_path / "format.cpp").touch()
+    (tmp_path / "CMakeLists.txt").write_text(
+        "add_library(fmt format.cpp)\n"
+        "add_library(fmt::fmt ALIAS fmt)\n"
+        "set_target_properties(fmt PROPERTIES PUBLIC_HEADER include/fmt/args.h)\n"
+    )
+    fetched = ("-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON", f"-DFETCHCONTENT_SOURCE_DIR_FMT={tmp_path}")
+    configure(ROOT, tmp_path / "build", "-DGPUBENCH_TESTS=OFF", "-DGPUBENCH_CUDA=OFF", *fetched)
+
+    script = (tmp_path / "build" / "cmake_install.cmake").read_text()
+    assert "libfmt.a" in script
+    assert "args.h" not in script
+
+
 def test_the_cmake_package_names_no_place(prefix):
     files = list(prefix.glob("**/cmake/gpubench/*"))
     assert len(files) >= 4
