@@ -6,7 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler
-  - cmake>=3.25
+  - cmake>=3.22
   - make
   - benchmark
   - cli11
