@@ -1,7 +1,8 @@
-# Sets GPUBENCH_HAS_CUDA, and with it enables CUDA for the local GPU or else the common ones.
+# Sets GPUBENCH_HAS_CUDA, and with it enables CUDA as scripts/choose-cuda.sh decides.
 # For a user's program, gpubench_cuda_major is the CUDA that gpubench was built with, or "none", and
 # gpubench_nvcc_folder is where that was.
 set(GPUBENCH_CUDA AUTO CACHE STRING "Build the CUDA variants: AUTO, ON or OFF")
+option(GPUBENCH_ALL_GPUS "Compile for every GPU that the CUDA Toolkit knows, as a package needs" OFF)
 set(GPUBENCH_HAS_CUDA OFF)
 string(TOUPPER "${GPUBENCH_CUDA}" cuda_choice)
 if(NOT cuda_choice MATCHES "^(AUTO|ON|OFF)$")
@@ -10,88 +11,72 @@ elseif(cuda_choice STREQUAL "OFF")
   return()
 endif()
 
-macro(gpubench_without_cuda reason)
-  if(cuda_choice STREQUAL "ON")
-    message(FATAL_ERROR "GPUBENCH_CUDA is ON, but ${reason}")
+# Sets cuda_nvcc, cuda_reasons and cuda_notice.
+function(gpubench_choose_cuda)
+  set(settings GPUBENCH_CUDA_MAJOR=${gpubench_cuda_major})
+  if(CMAKE_CUDA_COMPILER)
+    list(APPEND settings CUDACXX=${CMAKE_CUDA_COMPILER})
   endif()
-  message(STATUS "Building without CUDA: ${reason}")
-  if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    unset(CMAKE_CUDA_COMPILER CACHE)  # so that the next configuration looks again
+  if(CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
+    list(APPEND settings CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER})
   endif()
-  return()
-endmacro()
+  # What an earlier configuration chose is chosen again, as the card or the options may have changed.
+  set(architectures "$ENV{CUDAARCHS}")
+  if(GPUBENCH_ALL_GPUS)
+    set(architectures every)
+  elseif(DEFINED CMAKE_CUDA_ARCHITECTURES
+         AND NOT CMAKE_CUDA_ARCHITECTURES STREQUAL "${GPUBENCH_CHOSEN_ARCHITECTURES}")
+    set(architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  endif()
 
-function(gpubench_pick_architectures nvcc)
-  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                  OUTPUT_VARIABLE local ERROR_QUIET RESULT_VARIABLE no_gpu)
-  string(REGEX MATCHALL "[0-9]+" known "${known}")
-  string(REPLACE "." "" local "${local}")
-  string(REGEX MATCHALL "[0-9]+" local "${local}")
-  set(wanted 60 70 75 80 86 89 90 100 120)
-  if(NOT no_gpu AND local)
-    list(GET local 0 first)
-    if(first IN_LIST known)
-      set(wanted ${local})
-    endif()
-  endif()
-  foreach(architecture IN LISTS wanted)
-    if(architecture IN_LIST known)
-      list(APPEND chosen ${architecture}-real)
-      set(last ${architecture})
-    endif()
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  find_file(chooser choose-cuda.sh PATHS ${here} ${here}/../scripts
+            NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/cuda-choice)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env ${settings} "CUDAARCHS=${architectures}"
+                          bash ${chooser} ${folder} ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT}
+                          ${gpubench_nvcc_folder}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  foreach(name nvcc architectures reasons notice)
+    file(READ ${folder}/${name} ${name}_text)
+    string(STRIP "${${name}_text}" text)
+    set(cuda_${name} "${text}" PARENT_SCOPE)
   endforeach()
-  list(APPEND chosen ${last}-virtual)  # a newer GPU compiles this at start-up
-  list(REMOVE_DUPLICATES chosen)
-  set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures")
+  if(nvcc_text AND architectures MATCHES "^(every)?$")
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures_text}" CACHE STRING "CUDA architectures" FORCE)
+    set(GPUBENCH_CHOSEN_ARCHITECTURES "${architectures_text}" CACHE INTERNAL "")
+  endif()
 endfunction()
 
 if(gpubench_cuda_major STREQUAL "none")
-  gpubench_without_cuda("this gpubench was built without it")
-endif()
-
-unset(nvcc)
-if(NOT CMAKE_CUDA_COMPILER AND DEFINED ENV{CUDACXX})
-  set(nvcc $ENV{CUDACXX})
-elseif(NOT CMAKE_CUDA_COMPILER)
-  find_program(nvcc nvcc NO_CACHE HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
-               ${gpubench_nvcc_folder} PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/.deps/cuda PATH_SUFFIXES bin)
+  set(cuda_nvcc "")
+  set(cuda_notice "")
+  set(cuda_reasons "this gpubench was built without it")
 else()
-  set(nvcc ${CMAKE_CUDA_COMPILER})
+  gpubench_choose_cuda()
 endif()
-if(NOT nvcc)
-  gpubench_without_cuda("nvcc was not found")
-endif()
-
-execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE nvcc_banner)
-if(NOT nvcc_banner MATCHES "release ([0-9]+)" OR CMAKE_MATCH_1 LESS 12)
-  gpubench_without_cuda("${nvcc} is not from the CUDA Toolkit 12 or later")
-elseif(gpubench_cuda_major AND NOT CMAKE_MATCH_1 EQUAL gpubench_cuda_major)
-  gpubench_without_cuda(
-    "${nvcc} is from CUDA ${CMAKE_MATCH_1}, and this gpubench was built with ${gpubench_cuda_major}")
+if(cuda_notice)
+  string(REPLACE "\n" "\n " cuda_notice " ${cuda_notice}")  # CMake leaves indented lines unwrapped
+  message(WARNING "${cuda_notice}")
 endif()
 
-set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/cuda_probe.cu)
-file(WRITE ${probe} "#include <span>\n__global__ void probe() {}\n")
-if(DEFINED ENV{CUDAHOSTCXX})
-  set(host_flag -ccbin $ENV{CUDAHOSTCXX})
-elseif(CMAKE_CUDA_HOST_COMPILER)
-  set(host_flag -ccbin ${CMAKE_CUDA_HOST_COMPILER})
-endif()
-execute_process(COMMAND ${nvcc} ${host_flag} -std=c++20 -c ${probe} -o ${probe}.o
-                RESULT_VARIABLE probe_failed ERROR_VARIABLE probe_errors)
-if(probe_failed)
-  gpubench_without_cuda(
-    "nvcc cannot compile C++20; -DCMAKE_CUDA_HOST_COMPILER may help. It said: \${probe_errors}")
+if(NOT cuda_nvcc)
+  if(NOT EXISTS ${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake)
+    unset(CMAKE_CUDA_COMPILER CACHE)  # so that the next configuration looks again
+  endif()
+  if(cuda_choice STREQUAL "ON")
+    message(FATAL_ERROR "GPUBENCH_CUDA is ON, but ${cuda_reasons}")
+  elseif(GPUBENCH_ALL_GPUS)
+    message(FATAL_ERROR "GPUBENCH_ALL_GPUS is ON, but ${cuda_reasons}")
+  endif()
+  message(STATUS "Building without CUDA: ${cuda_reasons}")
+  return()
 endif()
 
-set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "CUDA compiler")
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  gpubench_pick_architectures(${nvcc})
-endif()
+set(CMAKE_CUDA_COMPILER ${cuda_nvcc} CACHE FILEPATH "CUDA compiler")
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
-if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Debian 12's does not know the flag
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is the first to know the flag
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()

@@ -30,7 +30,7 @@ configure_package_config_file(cmake/gpubenchConfig.cmake.in package/gpubenchConf
 write_basic_package_version_file(package/gpubenchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/gpubenchConfig.cmake
               ${PROJECT_BINARY_DIR}/package/gpubenchConfigVersion.cmake
-              cmake/AddExecutable.cmake cmake/Cuda.cmake
+              cmake/AddExecutable.cmake cmake/Cuda.cmake scripts/choose-cuda.sh scripts/find-gpu.sh
         DESTINATION ${package_folder})
 
 install(DIRECTORY results schema scripts/plotting DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE)

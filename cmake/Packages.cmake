@@ -28,7 +28,12 @@ if(GPUBENCH_DPKG_QUERY)
   list(REMOVE_DUPLICATES depends)
   list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
   # For building your own workloads.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.25), g++, make, libbenchmark-dev, libfmt-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.22), g++, make, libbenchmark-dev, libfmt-dev")
 endif()
+
+if(GPUBENCH_HAS_CUDA AND NOT GPUBENCH_ALL_GPUS)
+  set(CPACK_GPUBENCH_ONLY_FOR "${CMAKE_CUDA_ARCHITECTURES}")
+endif()
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/CheckPackage.cmake)
 
 include(CPack)
