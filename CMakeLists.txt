@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE
    AND NOT DEFINED ENV{CMAKE_BUILD_TYPE})
@@ -9,6 +9,7 @@ project(gpubench VERSION 0.1.0 DESCRIPTION "CPU-versus-GPU microbenchmarks" LANG
 
 option(GPUBENCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUBENCH_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
+option(GPUBENCH_UNITY "Compile each folder as one file, which is several times quicker" ON)
 option(GPUBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -24,7 +25,6 @@ include(cmake/Libraries.cmake)
 
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUBENCH_WERROR})
 set(data_folder ${CMAKE_INSTALL_DATADIR}/gpubench)
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpubench)
 
@@ -42,11 +42,26 @@ target_compile_definitions(gpubench_flags INTERFACE GPUBENCH_VERSION="${PROJECT_
                            GPUBENCH_WITH_CUDA=$<BOOL:${GPUBENCH_HAS_CUDA}>)
 target_compile_options(gpubench_flags INTERFACE $<$<CONFIG:>:-O3 -DNDEBUG>  # as Release
                        $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow>)
+if(GPUBENCH_WERROR)
+  target_compile_options(gpubench_flags INTERFACE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # misfires
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which finds one inside libstdc++ 12's stable_sort
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
 endif()
+
+# For code that is never timed: each folder is compiled as one file, and optimised only lightly.
+function(gpubench_compile_quickly target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+endfunction()
 
 # A new file that a pattern matches is built without being listed.
 function(gpubench_library name kind)
@@ -63,17 +78,20 @@ function(gpubench_library name kind)
 endfunction()
 
 # The harness, which names no workload. A program links `main`, and one of the two devices.
-gpubench_library(harness STATIC src/*.cpp EXCEPT "^src/(cli/|devices/(no_)?cuda)")
+gpubench_library(harness STATIC src/*.cpp EXCEPT "^src/(cli/|gpu/(no_)?cuda)")
+gpubench_compile_quickly(gpubench_harness)
 target_link_libraries(gpubench_harness PRIVATE benchmark::benchmark fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(gpubench_harness PRIVATE GPUBENCH_BIN_TO_DATA="${bin_to_data}"
   GPUBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   GPUBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
-set_source_files_properties(src/ceilings/host_ceilings.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(src/measure/host_ceilings.cpp src/measure/sampler.cpp  # which are timed
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
 
 gpubench_library(main STATIC src/cli/*.cpp)
+gpubench_compile_quickly(gpubench_main)
 target_link_libraries(gpubench_main PRIVATE gpubench_harness $<BUILD_INTERFACE:CLI11::CLI11>)
 
-gpubench_library(no_cuda STATIC src/devices/no_cuda.cpp)
+gpubench_library(no_cuda STATIC src/gpu/no_cuda.cpp)
 set(device gpubench_no_cuda)
 set(cuda_major none)
 
@@ -95,9 +113,10 @@ target_link_libraries(gpubench_reference PRIVATE $<$<CXX_COMPILER_ID:Clang>:atom
 gpubench_library(workloads OBJECT benchmarks/*.cpp)
 target_link_libraries(gpubench_workloads PUBLIC gpubench_cpu gpubench_reference gpubench_harness)
 target_compile_definitions(gpubench_workloads PRIVATE GPUBENCH_BUILT_IN)
+target_precompile_headers(gpubench_workloads PRIVATE include/gpubench/gpubench.hpp <fmt/format.h>)
 
 if(GPUBENCH_HAS_CUDA)
-  gpubench_library(cuda STATIC src/devices/cuda*.cpp src/devices/cuda*.cu)
+  gpubench_library(cuda STATIC src/gpu/cuda*.cpp src/gpu/cuda*.cu)
   target_link_libraries(gpubench_cuda PUBLIC CUDA::cudart_static PRIVATE gpubench_harness)
   set(device gpubench_cuda)
   set(cuda_major ${CUDAToolkit_VERSION_MAJOR})

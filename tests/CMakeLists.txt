@@ -2,6 +2,7 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp harness/*.cpp workloads/*.cpp)
 add_executable(gpubench_tests ${sources})
+gpubench_compile_quickly(gpubench_tests)
 target_link_libraries(gpubench_tests PRIVATE gpubench_workloads ${device} gpubench_flags
                       GTest::gmock GTest::gtest_main)
 if(GPUBENCH_HAS_CUDA)
@@ -33,14 +34,17 @@ set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 EXCLUDE
 add_executable(gpubench_faulty cli/faulty_workload.cpp)
 target_link_libraries(gpubench_faulty PRIVATE gpubench_main gpubench_no_cuda gpubench_flags)
 
-function(gpubench_has_test_modules result python)
-  execute_process(COMMAND ${python} -c "import matplotlib, numpy, pytest"
-                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-  if(failed)
-    set(${result} FALSE PARENT_SCOPE)
+# Debian's packages are for the system's Python, which need not be the first on PATH.
+find_program(first_python python3 NO_CACHE)
+foreach(python ${first_python} /usr/bin/python3)
+  if(NOT GPUBENCH_PYTHON)
+    execute_process(COMMAND ${python} -c "import matplotlib, numpy, pytest"
+                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed)
+      set(GPUBENCH_PYTHON ${python} CACHE FILEPATH "The Python that runs the tests" FORCE)
+    endif()
   endif()
-endfunction()
-find_program(GPUBENCH_PYTHON python3 VALIDATOR gpubench_has_test_modules)
+endforeach()
 
 file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS python_tests)

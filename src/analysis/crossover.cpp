@@ -15,7 +15,7 @@ constexpr double flat_within = 1.1;     // as a speed-up; a slow rise through 1 
 constexpr double longest_flicker = 2;
 constexpr double tallest_peak = 2;  // over its neighbours; scripts/plotting/runs.py has the same
 
-using Entry = Standings::value_type;
+using Entry = Speedups::value_type;
 
 bool is_ahead(const Entry& entry) { return lead_of(entry.second) == Lead::ahead; }
 bool is_level(const Entry& entry) { return lead_of(entry.second) == Lead::level; }
@@ -62,10 +62,10 @@ std::optional<Crossing> crossing_beyond(const Iterator& win, const Iterator& end
 }
 
 /// Close to a crossing, a lone win followed by a tie is noise, and no lead of its own.
-Standings without_flicker(Standings standings) {
+Speedups without_flicker(Speedups speedups) {
   std::optional<std::size_t> lead_begins;
   bool has_tie_between = false;
-  for (Entry& entry : standings | std::views::reverse) {
+  for (Entry& entry : speedups | std::views::reverse) {
     if (is_level(entry)) {
       has_tie_between = true;
     } else if (!is_ahead(entry)) {
@@ -77,11 +77,11 @@ Standings without_flicker(Standings standings) {
       has_tie_between = false;
     }
   }
-  return standings;
+  return speedups;
 }
 
-Verdict verdict_for(const Standings& standings, const std::vector<Stretch>& leads) {
-  const Lead at_largest = lead_of(standings.rbegin()->second);
+Verdict verdict_for(const Speedups& speedups, const std::vector<Wins>& leads) {
+  const Lead at_largest = lead_of(speedups.rbegin()->second);
   if (at_largest == Lead::ahead) return leads.back().begins ? Verdict::crosses : Verdict::always;
   return leads.empty() && at_largest == Lead::behind ? Verdict::never : Verdict::unclear;
 }
@@ -93,9 +93,9 @@ std::string name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-std::vector<Stretch> leads_in(const Standings& standings) {
-  const Standings steady = without_flicker(standings);
-  std::vector<Stretch> leads;
+std::vector<Wins> leads_in(const Speedups& speedups) {
+  const Speedups steady = without_flicker(speedups);
+  std::vector<Wins> leads;
   auto first = std::ranges::find_if(steady, is_ahead);
   while (first != steady.end()) {
     const auto past = std::find_if_not(first, steady.end(), is_ahead);
@@ -108,17 +108,17 @@ std::vector<Stretch> leads_in(const Standings& standings) {
   return leads;
 }
 
-Crossover find_crossover(Standings standings, Pairing pairing) {
-  Crossover found{std::move(pairing), std::move(standings)};
-  found.leads = leads_in(found.standings);
-  found.verdict = verdict_for(found.standings, found.leads);
+Crossover find_crossover(Speedups speedups, Pairing pairing) {
+  Crossover found{std::move(pairing), std::move(speedups)};
+  found.leads = leads_in(found.speedups);
+  found.verdict = verdict_for(found.speedups, found.leads);
   if (found.verdict == Verdict::crosses) found.crossing = found.leads.back().begins;
   return found;
 }
 
-double best_speedup(const Standings& standings) {
+double best_speedup(const Speedups& all) {
   std::vector<double> speedups;
-  for (const auto& [position, standing] : standings) speedups.push_back(standing.speedup.median);
+  for (const auto& [position, estimate] : all) speedups.push_back(estimate.speedup.median);
   double best = std::max(speedups.front(), speedups.back());
   for (std::size_t k = 1; k + 1 < speedups.size(); ++k) {
     const double beside = std::max(speedups[k - 1], speedups[k + 1]);
@@ -135,8 +135,8 @@ bool was_cut_short(const Crossover& crossover, const Series& series, const Resul
 std::vector<Crossover> crossovers_of(const Series& series) {
   std::vector<Crossover> all;
   for (const Pairing& pairing : all_pairings()) {
-    Standings standings = standings_of(evidence_of(series, pairing));
-    if (!standings.empty()) all.push_back(find_crossover(std::move(standings), pairing));
+    Speedups speedups = standings_of(evidence_of(series, pairing));
+    if (!speedups.empty()) all.push_back(find_crossover(std::move(speedups), pairing));
   }
   return all;
 }

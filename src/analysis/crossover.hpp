@@ -5,10 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "src/analysis/standings.hpp"
+#include "src/analysis/speedups.hpp"
 
 namespace gpubench {
 
@@ -26,7 +27,7 @@ struct Crossing {
 };
 
 /// An unbroken run of wins. It has no crossing where it reaches the end of the sweep.
-struct Stretch {
+struct Wins {
   std::size_t first = 0;
   std::size_t last = 0;
   std::optional<Crossing> begins{};
@@ -35,25 +36,38 @@ struct Stretch {
 
 struct Crossover {
   Pairing pairing{};
-  Standings standings{};  ///< never empty
-  std::vector<Stretch> leads{};
+  Speedups speedups{};  ///< never empty
+  std::vector<Wins> leads{};
   Verdict verdict = Verdict::unclear;
   std::optional<Crossing> crossing{};  ///< for `crosses`
 };
 
-std::vector<Stretch> leads_in(const Standings& standings);
+std::vector<Wins> leads_in(const Speedups& speedups);
 
-/// `standings` must not be empty.
-Crossover find_crossover(Standings standings, Pairing pairing = {});
+/// `speedups` must not be empty.
+Crossover find_crossover(Speedups speedups, Pairing pairing = {});
 
 /// Leaves out a lone peak beside another win: over twice the speed-up at both neighbours. One slow
 /// row of the baseline makes such a peak.
-double best_speedup(const Standings& standings);
+double best_speedup(const Speedups& speedups);
 
 /// Whether its narrowing ran out of time.
 bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
 
 /// For each pairing that has a position in common.
 std::vector<Crossover> crossovers_of(const Series& series);
+
+/// The positions that may be measured besides the sweep's own.
+enum class Between : std::uint8_t { any, powers_of_two, none };
+
+/// Empty once every crossing is known within 10%, or noise forbids more. None of `barred` is
+/// offered.
+std::optional<std::size_t> next_rematch(const Speedups& speedups, Between between,
+                                        const std::set<std::size_t>& barred);
+
+constexpr std::size_t fewest_rounds = 3;
+
+/// A wide skip takes few rounds to see, and a tie takes the most.
+bool needs_another_round(const Rounds& rounds);
 
 }  // namespace gpubench

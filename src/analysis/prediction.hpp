@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "src/analysis/limits.hpp"
-#include "src/analysis/standings.hpp"
+#include "src/analysis/speedups.hpp"
 
 namespace gpubench {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <ranges>
 
-#include "src/analysis/standings.hpp"
+#include "src/analysis/speedups.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/text/numbers.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {
@@ -26,7 +26,7 @@ double startup_of(const Row& total, const Results& results) {
 
 std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Transfer transfer,
                                const Results& results) {
-  const Standings with_copies = standings_of(evidence_of(series, copying));
+  const Speedups with_copies = standings_of(evidence_of(series, copying));
   const auto cpu_rows = best_rows(series, copying.baseline);
   const auto totals = best_rows(series, copying.challenger);
   for (const auto& [position, total] : totals | std::views::reverse) {

@@ -1,10 +1,55 @@
 #include "src/analysis/series.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
 
 namespace gpubench {
-
 namespace {
+
+/// The sizes and parameter values of one workload and type.
+struct WorkloadAxes {
+  SeriesId id{};
+  std::set<std::size_t> sizes{};
+  std::map<std::string, std::set<std::size_t>> values{};  ///< of the swept parameters
+};
+
+bool belongs(const SeriesId& series, const WorkloadAxes& axes) {
+  return series.workload == axes.id.workload && series.dtype == axes.id.dtype;
+}
+
+std::vector<WorkloadAxes> axes_in(const Results& results) {
+  std::vector<WorkloadAxes> all_axes;
+  const auto all = series_in(results);
+  for (const Series& series : all) {
+    auto axes = std::ranges::find_if(
+        all_axes, [&](const WorkloadAxes& one) { return belongs(series.id.series, one); });
+    if (axes == all_axes.end()) axes = all_axes.insert(axes, {.id = series.id.series});
+    axes->sizes.merge(positions_in(series));
+    for (const auto& [key, value] : series.id.series.params) {
+      if (const auto whole = axis_value(series.id.series, key)) axes->values[key].insert(*whole);
+    }
+  }
+  for (WorkloadAxes& axes : all_axes) {
+    std::erase_if(axes.values, [&](const auto& axis) {
+      const auto is_off_it = [&](const Series& one) {
+        return belongs(one.id.series, axes) && !axis_value(one.id.series, axis.first);
+      };
+      return axis.second.size() < 2 || std::ranges::any_of(all, is_off_it);
+    });
+  }
+  return all_axes;
+}
+
+/// Along the size if `param` is empty.
+void add_along(const Results& results, const WorkloadAxes& axes, const std::string& param,
+               std::vector<Series>& all) {
+  auto found = series_in(results, param);
+  std::ranges::copy_if(found, std::back_inserter(all),
+                       [&](const Series& one) { return belongs(one.id.series, axes); });
+}
 
 SeriesId without(SeriesId id, const std::string& param) {
   id.params.erase(param);
@@ -40,12 +85,12 @@ std::vector<Series> series_in(const Results& results, const std::string& along) 
   for (const Row& row : results.rows) {
     if (is_on_axis(row.id.point)) series_of(row.id.point).rows.push_back(&row);
   }
-  for (const Unmeasured& gap : results.unmeasured) {
+  for (const Skipped& skip : results.skipped) {
     // A missing GPU is said once, not in every table.
-    if (gap.outcome == Outcome::no_gpu || !is_on_axis(gap.point)) continue;
-    series_of(gap.point).unmeasured.push_back(&gap);
+    if (skip.status == Status::no_gpu || !is_on_axis(skip.point)) continue;
+    series_of(skip.point).skipped.push_back(&skip);
   }
-  for (const Rematch& rematch : results.rematches) {
+  for (const PairedMeasurement& rematch : results.rematches) {
     if (const auto series = find(rematch.sweep); series != all.rend())
       series->rematches.push_back(&rematch);
   }
@@ -69,7 +114,7 @@ const Row* row_for(const Series& series, const RowId& like, std::size_t position
 std::set<std::size_t> positions_in(const Series& series) {
   std::set<std::size_t> positions;
   for (const Row* row : series.rows) positions.insert(position_of(row->id.point, series));
-  for (const Unmeasured* gap : series.unmeasured) positions.insert(position_of(gap->point, series));
+  for (const Skipped* skip : series.skipped) positions.insert(position_of(skip->point, series));
   return positions;
 }
 
@@ -82,6 +127,35 @@ std::vector<std::string> variants_in(const Series& series, Target target) {
     }
   }
   return variants;
+}
+
+std::vector<Series> param_series_in(const Results& results) {
+  std::vector<Series> all;
+  for (const WorkloadAxes& axes : axes_in(results)) {
+    for (const auto& [param, values] : axes.values) add_along(results, axes, param, all);
+  }
+  return all;
+}
+
+std::vector<Series> along_longest_axes(const Results& results) {
+  std::vector<Series> all;
+  for (const WorkloadAxes& axes : axes_in(results)) {
+    const auto longest = std::ranges::max_element(
+        axes.values, {}, [](const auto& axis) { return axis.second.size(); });
+    const bool is_param =
+        longest != axes.values.end() && longest->second.size() >= axes.sizes.size();
+    add_along(results, axes, is_param ? longest->first : "", all);
+  }
+  return all;
+}
+
+std::vector<Series> along_all_axes(const Results& results) {
+  std::vector<Series> all;
+  for (const WorkloadAxes& axes : axes_in(results)) {
+    if (axes.sizes.size() > 1 || axes.values.empty()) add_along(results, axes, "", all);
+    for (const auto& [param, values] : axes.values) add_along(results, axes, param, all);
+  }
+  return all;
 }
 
 }  // namespace gpubench

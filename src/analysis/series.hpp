@@ -15,8 +15,8 @@ namespace gpubench {
 struct Series {
   SweepId id{};
   std::vector<const Row*> rows{};
-  std::vector<const Unmeasured*> unmeasured{};
-  std::vector<const Rematch*> rematches{};
+  std::vector<const Skipped*> skipped{};
+  std::vector<const PairedMeasurement*> rematches{};
 };
 
 /// Empty unless the series has that parameter, as a whole number from 1.
@@ -31,10 +31,19 @@ std::size_t position_of(const PointId& point, const Series& series);
 /// The row with the variant, timer and transfer mode of `like`, or null.
 const Row* row_for(const Series& series, const RowId& like, std::size_t position);
 
-/// Of rows and gaps alike.
+/// Of rows and skips alike.
 std::set<std::size_t> positions_in(const Series& series);
 
 /// The variants with rows, in order.
 std::vector<std::string> variants_in(const Series& series, Target target);
+
+/// A series along each such parameter, for each size and each setting of the others.
+std::vector<Series> param_series_in(const Results& results);
+
+/// Every row once: each workload and type along its axis with the most values.
+std::vector<Series> along_longest_axes(const Results& results);
+
+/// Each workload and type along every axis that has several values, or else along its one size.
+std::vector<Series> along_all_axes(const Results& results);
 
 }  // namespace gpubench

@@ -8,7 +8,7 @@
 
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/text/units.hpp"
+#include "src/io/units.hpp"
 
 namespace gpubench {
 namespace {

@@ -1,4 +1,4 @@
-#include "src/cli/commands.hpp"
+#include "src/cli/options.hpp"
 
 #include <fmt/format.h>
 
@@ -7,19 +7,21 @@
 
 #include "gpubench/errors.hpp"
 #include "src/analysis/limits.hpp"
+#include "src/analysis/warnings.hpp"
 #include "src/cli/hardware.hpp"
 #include "src/cli/interrupt.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/files/output_file.hpp"
+#include "src/io/files.hpp"
+#include "src/io/json.hpp"
+#include "src/measure/current_point.hpp"
 #include "src/measure/follow_up.hpp"
-#include "src/measure/point_in_hand.hpp"
 #include "src/measure/run_points.hpp"
-#include "src/plan/libraries.hpp"
-#include "src/plan/recorded_gpu.hpp"
-#include "src/report/catalogue.hpp"
-#include "src/report/console.hpp"
+#include "src/plan/case.hpp"
+#include "src/plan/plan.hpp"
 #include "src/report/machine_text.hpp"
+#include "src/report/report.hpp"
+#include "src/results/reader.hpp"
 
 namespace gpubench {
 namespace {
@@ -36,7 +38,7 @@ bool leave_out_gpu_points(Plan& plan, Results& results) {
   const std::string& why = results.machine.why_no_gpu;
   for (const Point& point : plan.points) {
     if (needs_gpu(point))
-      results.unmeasured.push_back({point.id, Outcome::no_gpu, no_gpu_prefix + why});
+      results.skipped.push_back({point.id, Status::no_gpu, no_gpu_prefix + why});
   }
   if (std::erase_if(plan.points, needs_gpu) == 0) return false;
   notice("no GPU, so only the CPU variants run: " + why);
@@ -74,8 +76,8 @@ template <class Measure>
 Results record_and_publish(Results start, Publisher& publisher, const Measure& measure) {
   Recorder recorder(std::move(start));
   const OnInterrupt keep_what_is_finished([&](const std::string& fault) {
-    const auto culprit = fault.empty() ? std::nullopt : PointInHand::innermost();
-    if (culprit) recorder.add({*culprit, Outcome::failed, fault});
+    const auto culprit = fault.empty() ? std::nullopt : CurrentPoint::innermost();
+    if (culprit) recorder.add({*culprit, Status::failed, fault});
     Results results = recorder.results();
     results.interrupted = true;
     publisher.publish(results);
@@ -102,10 +104,10 @@ ExitStatus status_of(const Publisher& publisher) {
 }
 
 ExitStatus conclude(const Results& results, const Publisher& publisher) {
-  const auto& gaps = results.unmeasured;
-  if (const auto failed = std::ranges::find(gaps, Outcome::failed, &Unmeasured::outcome);
-      failed != gaps.end()) {
-    const auto count = std::ranges::count(gaps, Outcome::failed, &Unmeasured::outcome);
+  const auto& skips = results.skipped;
+  if (const auto failed = std::ranges::find(skips, Status::failed, &Skipped::status);
+      failed != skips.end()) {
+    const auto count = std::ranges::count(skips, Status::failed, &Skipped::status);
     notice(fmt::format("{} failed{}: {}", name_of(failed->point),
                        count > 1 ? fmt::format(", the first of {}", count) : "", failed->reason));
     return ExitStatus::failed;
@@ -113,8 +115,8 @@ ExitStatus conclude(const Results& results, const Publisher& publisher) {
   const auto is_live = [&](const PointId& point) { return !is_recorded(point.target, results); };
   if (std::ranges::any_of(results.rows, [&](const Row& row) { return is_live(row.id.point); }))
     return status_of(publisher);
-  const Unmeasured& first = *std::ranges::find_if(gaps, [&](const Unmeasured& gap) {
-    return gap.outcome == Outcome::skipped && !gap.transfer && is_live(gap.point);
+  const Skipped& first = *std::ranges::find_if(skips, [&](const Skipped& skip) {
+    return skip.status == Status::skipped && !skip.transfer && is_live(skip.point);
   });
   throw InputError(fmt::format("nothing could be run: {}: {}", name_of(first.point), first.reason));
 }
@@ -138,7 +140,7 @@ ExitStatus measure_command(const Options& options) {
   hardware.start_gpu(borrows_gpu ? GpuNeed::none : gpu_need_of(plan));
 
   Results start = hardware.description();
-  if (start.machine.gpu || borrows_gpu) start.unmeasured = plan.unsupported;
+  if (start.machine.gpu || borrows_gpu) start.skipped = plan.unsupported;
   if (borrows_gpu) borrow_gpu(options.gpu_from, plan, start);
   const bool lacks_gpu = !start.machine.gpu && leave_out_gpu_points(plan, start);
   for (const std::string& text : plan.notices) notice(text);
@@ -187,6 +189,22 @@ ExitStatus list_command(const Options& options) {
     write_atomically(file.path, {render(file.format)});
   }
   print_result(render(options.outputs.standard_output));
+  return ExitStatus::done;
+}
+
+ExitStatus report_command(const Options& options) {
+  const nlohmann::json file = read_json(options.saved_run);
+  const Results results = results_in(file, options.saved_run);
+  if (options.report_format == ReportFormat::markdown) {
+    print_result(markdown_report(results));
+    return ExitStatus::done;
+  }
+  if (options.report_format == ReportFormat::csv) {
+    print_result(csv_of(file, true));
+  } else {
+    print_result(results.rows.empty() ? machine_report(results) : console_report(results));
+  }
+  for (const Warning& warning : warnings_in(results)) notice("warning: " + warning.message);
   return ExitStatus::done;
 }
 

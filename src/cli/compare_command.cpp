@@ -4,14 +4,13 @@
 #include <future>
 
 #include "gpubench/errors.hpp"
-#include "src/cli/commands.hpp"
+#include "src/cli/options.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/files/benchmark_file.hpp"
-#include "src/files/output_file.hpp"
-#include "src/report/comparison_json.hpp"
-#include "src/report/comparison_report.hpp"
-#include "src/text/pattern.hpp"
+#include "src/io/files.hpp"
+#include "src/io/strings.hpp"
+#include "src/report/report.hpp"
+#include "src/results/timings.hpp"
 
 namespace gpubench {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/cli/options.hpp"
-#include "src/text/strings.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 

@@ -3,7 +3,7 @@
 #include <cctype>
 
 #include "src/cli/flags.hpp"
-#include "src/text/numbers.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -7,11 +7,10 @@
 
 #include "gpubench/errors.hpp"
 #include "gpubench/workload.hpp"
-#include "src/ceilings/ceilings.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/devices/host_info.hpp"
-#include "src/devices/host_limits.hpp"
-#include "src/report/json.hpp"
+#include "src/host/host.hpp"
+#include "src/measure/ceilings.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

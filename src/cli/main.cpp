@@ -1,10 +1,10 @@
 #include <exception>
 
 #include "gpubench/errors.hpp"
-#include "src/cli/commands.hpp"
 #include "src/cli/interrupt.hpp"
+#include "src/cli/options.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/plan/declaration.hpp"
+#include "src/plan/case.hpp"
 
 namespace gpubench {
 namespace {

@@ -4,10 +4,9 @@
 #include <utility>
 
 #include "src/cli/flags.hpp"
-#include "src/devices/host_info.hpp"
-#include "src/files/shipped_runs.hpp"
-#include "src/text/numbers.hpp"
-#include "src/text/sizes.hpp"
+#include "src/host/host.hpp"
+#include "src/io/files.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -10,8 +10,8 @@
 #include "gpubench/simd.hpp"
 #include "src/analysis/prediction.hpp"
 #include "src/measure/environment.hpp"
-#include "src/measure/google_benchmark.hpp"
-#include "src/plan/selection.hpp"
+#include "src/plan/plan.hpp"
+#include "src/run/google_benchmark.hpp"
 
 namespace gpubench {
 
@@ -95,5 +95,13 @@ struct Options {
 
 /// Throws InputError.
 Options parse_options(int argc, const char* const* argv);
+
+/// Each throws InputError, and GpuUnavailable if the GPU is required.
+ExitStatus measure_command(const Options& options);
+ExitStatus machine_command(const Options& options);
+ExitStatus list_command(const Options& options);
+ExitStatus report_command(const Options& options);
+ExitStatus compare_command(const Options& options);
+ExitStatus predict_command(const Options& options);
 
 }  // namespace gpubench

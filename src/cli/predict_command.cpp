@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
 #include "gpubench/errors.hpp"
-#include "src/cli/commands.hpp"
 #include "src/cli/hardware.hpp"
+#include "src/cli/options.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/files/output_file.hpp"
-#include "src/files/result_file.hpp"
-#include "src/plan/recorded_gpu.hpp"
-#include "src/report/prediction_report.hpp"
+#include "src/io/files.hpp"
+#include "src/plan/plan.hpp"
+#include "src/report/report.hpp"
+#include "src/results/reader.hpp"
 
 namespace gpubench {
 namespace {

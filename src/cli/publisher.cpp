@@ -10,10 +10,10 @@
 #include "src/analysis/warnings.hpp"
 #include "src/cli/interrupt.hpp"
 #include "src/cli/terminal.hpp"
-#include "src/files/npy.hpp"
-#include "src/files/output_file.hpp"
-#include "src/report/csv.hpp"
-#include "src/report/json.hpp"
+#include "src/io/files.hpp"
+#include "src/io/npy.hpp"
+#include "src/report/report.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "src/cli/flags.hpp"
-#include "src/files/shipped_runs.hpp"
-#include "src/text/numbers.hpp"
+#include "src/io/files.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

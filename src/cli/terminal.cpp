@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "gpubench/errors.hpp"
-#include "src/text/strings.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

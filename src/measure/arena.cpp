@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/devices/threads.hpp"
-#include "src/measure/admission.hpp"
-#include "src/measure/gaps.hpp"
-#include "src/measure/point_in_hand.hpp"
+#include "src/host/threads.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/measure/preflight.hpp"
+#include "src/measure/skips.hpp"
 
 namespace gpubench {
 namespace {
@@ -24,7 +24,7 @@ double Arena::take_turn(const RowId& like, std::size_t calls) {
   const RowId row{{subject_->series, like.point.variant, like.point.target, subject_->size},
                   like.timer,
                   like.transfer};
-  const PointInHand in_hand(row.point);
+  const CurrentPoint current(row.point);
   try {
     Entrant& entrant = admit(row);
     double& one_call = entrant.last_seconds.at(row.transfer);
@@ -38,7 +38,7 @@ double Arena::take_turn(const RowId& like, std::size_t calls) {
     if (calls == 1) one_call = seconds;
     return seconds;
   } catch (const std::exception&) {
-    throw Stopped{gap_for_current_error(row.point)};
+    throw Stopped{skip_for_current_error(row.point)};
   }
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "src/measure/verification.hpp"
+#include "src/verify/verifier.hpp"
 
 namespace gpubench {
 
@@ -15,7 +15,7 @@ class Arena {
  public:
   /// What a variant's error comes to.
   struct Stopped {
-    Unmeasured gap;
+    Skipped skip;
   };
 
   Arena(std::shared_ptr<const Case> subject, Environment environment);

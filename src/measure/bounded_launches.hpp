@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "gpubench/context.hpp"
-#include "src/devices/device.hpp"
+#include "src/gpu/device.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "src/measure/guarded_memory.hpp"
 #include "src/plan/case.hpp"
+#include "src/verify/guarded_memory.hpp"
 
 namespace gpubench {
 

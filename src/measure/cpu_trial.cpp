@@ -1,11 +1,11 @@
 #include <utility>
 #include <vector>
 
-#include "src/devices/threads.hpp"
-#include "src/measure/admission.hpp"
+#include "src/host/threads.hpp"
+#include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/measure/trial.hpp"
-#include "src/plan/libraries.hpp"
+#include "src/plan/case.hpp"
 
 namespace gpubench {
 namespace {

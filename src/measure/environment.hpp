@@ -7,7 +7,7 @@
 #include <limits>
 #include <optional>
 
-#include "src/devices/device.hpp"
+#include "src/gpu/device.hpp"
 #include "src/results/ids.hpp"
 
 namespace gpubench {

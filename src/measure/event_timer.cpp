@@ -1,4 +1,4 @@
-#include "src/measure/event_timer.hpp"
+#include "src/measure/sampler.hpp"
 
 #include <algorithm>
 

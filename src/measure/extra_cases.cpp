@@ -48,8 +48,8 @@ bool ExtraCases::attempt(std::size_t position, const std::string& what,
   } catch (const InputError&) {  // the workload refuses this value
     return false;
   } catch (const Arena::Stopped& stopped) {
-    has_failed_ = stopped.gap.outcome == Outcome::failed;
-    if (has_failed_) aftermath_->recorder->add(stopped.gap);
+    has_failed_ = stopped.skip.status == Status::failed;
+    if (has_failed_) aftermath_->recorder->add(stopped.skip);
     return false;
   }
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "src/analysis/refinement.hpp"
+#include "src/analysis/crossover.hpp"
 #include "src/measure/arena.hpp"
 #include "src/results/recorder.hpp"
 

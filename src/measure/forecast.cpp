@@ -9,7 +9,7 @@ namespace {
 constexpr double slowest_rate = 1e8;  // bytes plus operations a second, before anything is known
 constexpr double quick_pilot = 0.01;  // seconds at that rate
 constexpr double slowest_load = 1e-6;
-constexpr std::size_t growth = 4;
+constexpr std::size_t pilot_growth = 4;
 
 double work_of(const Case& subject) {
   const Cost& cost = subject.declared.cost;
@@ -32,7 +32,7 @@ double Forecast::call_seconds(const Case& subject, double enough, const Pilot& p
   if (scaled() <= enough) return scaled();
 
   std::vector<Case> ladder;
-  for (std::size_t size = subject.size; size > known_size; size /= growth) {
+  for (std::size_t size = subject.size; size > known_size; size /= pilot_growth) {
     ladder.push_back(declare_case(*subject.implementation, subject.series, size, subject.seed));
     const double work = work_of(ladder.back());  // a user may have declared far too little
     if (work < quick_pilot * slowest_rate && known.seconds * work / known.work <= enough) break;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "src/measure/bounded_launches.hpp"
-#include "src/measure/event_timer.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/measure/transfers.hpp"
 #include "src/measure/trial.hpp"
@@ -102,8 +101,8 @@ class GpuTrial final : public Trial {
     return measured;
   }
 
-  StreamUse rehearse() override {
-    // A wait fails in a rehearsal, and the user's own check of its status may end the program.
+  StreamUse capture() override {
+    // A wait fails in a capture, and the user's own check of its status may end the program.
     if (call_waits()) return StreamUse::in_order;
     std::vector<std::span<std::byte>> written = scratch_;
     for (std::size_t index = 0; index < buffers().size(); ++index) {
@@ -112,10 +111,10 @@ class GpuTrial final : public Trial {
     for (const auto array : written) gpu_->fill(array, poisons[1]);
     stage(route_for(std::nullopt).transfers);
     const std::size_t before = digest_of(*gpu_, written);
-    const Rehearsal rehearsal = gpu_->rehearse(call_);
+    const Capture capture = gpu_->capture(call_);
     gpu_->synchronize_all();
-    if (rehearsal == Rehearsal::left_a_fork) return StreamUse::forks_and_leaves;
-    return rehearsal == Rehearsal::complete && digest_of(*gpu_, written) != before
+    if (capture == Capture::left_a_fork) return StreamUse::forks_and_leaves;
+    return capture == Capture::complete && digest_of(*gpu_, written) != before
                ? StreamUse::strays
                : StreamUse::in_order;
   }

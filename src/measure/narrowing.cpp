@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "src/analysis/series.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/analysis/sweeps.hpp"
 #include "src/measure/follow_up.hpp"
 
 namespace gpubench {
@@ -65,13 +65,13 @@ class Narrowing {
     const auto hold = [&, at = *position](Arena& arena) {
       auto baselines = entrants_at(baselines_, at);
       auto challengers = entrants_at(challengers_, at);
-      Rematch::Rounds rounds;
+      Rounds rounds;
       while (needs_another_round(rounds) &&
              (rounds.size() < fewest_rounds || clock() < start + time_left)) {
         const double baseline = fastest_turn(arena, baselines);
         rounds.push_back({baseline, fastest_turn(arena, challengers)});
       }
-      recorder.add(Rematch{series_->id, challenger_.name, at, rounds});
+      recorder.add(PairedMeasurement{series_->id, challenger_.name, at, rounds});
       evidence_.rematches[at].push_back(std::move(rounds));
     };
     const bool fits =

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "src/analysis/reuse.hpp"
-#include "src/analysis/sweeps.hpp"
+#include "src/analysis/series.hpp"
 #include "src/measure/follow_up.hpp"
 
 namespace gpubench {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <functional>
 
-#include "src/measure/google_benchmark.hpp"
 #include "src/measure/runner.hpp"
+#include "src/run/google_benchmark.hpp"
 
 namespace gpubench {
 

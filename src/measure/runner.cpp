@@ -7,15 +7,13 @@
 #include <utility>
 
 #include "gpubench/errors.hpp"
-#include "src/devices/load_watch.hpp"
-#include "src/devices/threads.hpp"
-#include "src/measure/admission.hpp"
-#include "src/measure/gaps.hpp"
-#include "src/measure/point_in_hand.hpp"
+#include "src/host/threads.hpp"
+#include "src/io/units.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
-#include "src/plan/declaration.hpp"
-#include "src/plan/libraries.hpp"
-#include "src/text/units.hpp"
+#include "src/measure/skips.hpp"
+#include "src/plan/case.hpp"
 
 namespace gpubench {
 namespace {
@@ -71,11 +69,11 @@ Runner::Runner(Environment environment, std::size_t repetitions, Recorder& recor
 std::optional<double> Runner::measure(const Point& point, const RowId& row, std::size_t place) {
   if (given_up_.contains(&point)) return std::nullopt;
   if (point.id.target == Target::gpu && gpu_lost_at_) {
-    give_up(point, {point.id, Outcome::failed,
+    give_up(point, {point.id, Status::failed,
                     "not run: the GPU is unusable since the error in " + *gpu_lost_at_});
     return std::nullopt;
   }
-  const PointInHand in_hand(point.id);
+  const CurrentPoint current(point.id);
   try {
     if (ready_ != &point) set_up(point);
     const double share = time_for_rows_ / static_cast<double>(point.rows.size() * repetitions_);
@@ -88,7 +86,7 @@ std::optional<double> Runner::measure(const Point& point, const RowId& row, std:
     recorder_->add(place, row_of(point, row, measured));
     return measured.time.median;
   } catch (const std::exception&) {
-    give_up(point, gap_for_current_error(point.id));
+    give_up(point, skip_for_current_error(point.id));
   }
   return std::nullopt;
 }
@@ -192,15 +190,15 @@ void Runner::verify(const Point& point) {
   }
 }
 
-void Runner::give_up(const Point& point, Unmeasured gap) {
+void Runner::give_up(const Point& point, Skipped skip) {
   if (point.id.target == Target::gpu && !gpu_lost_at_ && !environment_.gpu->recover()) {
     gpu_lost_at_ = name_of(point.id);
   }
   ready_ = nullptr;
   trial_.reset();
-  if (gap.outcome == Outcome::failed) drop_data();  // which it may have damaged
+  if (skip.status == Status::failed) drop_data();  // which it may have damaged
   given_up_.insert(&point);
-  recorder_->add(std::move(gap));
+  recorder_->add(std::move(skip));
 }
 
 void Runner::drop_data() {

@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "src/measure/forecast.hpp"
-#include "src/measure/verification.hpp"
 #include "src/results/recorder.hpp"
+#include "src/verify/verifier.hpp"
 
 namespace gpubench {
 
@@ -43,7 +43,7 @@ class Runner {
   void require_time(const Point& point, double calls, std::string_view whose);
   std::unique_ptr<Trial> start_trial(const Point& point, const CaseData& data);
   void verify(const Point& point);
-  void give_up(const Point& point, Unmeasured gap);
+  void give_up(const Point& point, Skipped skip);
   void drop_data();
   History& history_of(const Point& point);
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpubench/problem.hpp"
-#include "src/devices/device.hpp"
+#include "src/gpu/device.hpp"
 
 namespace gpubench {
 

@@ -48,7 +48,7 @@ class Trial : public Context {
                               std::size_t calls) = 0;
 
   /// Makes a call of which the work on the context's stream is dropped. That spends the trial.
-  virtual StreamUse rehearse() { return StreamUse::in_order; }
+  virtual StreamUse capture() { return StreamUse::in_order; }
 
   [[nodiscard]] std::optional<Planning> planning() const { return planning_; }
 

@@ -1,11 +1,13 @@
 #include "src/plan/case.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
-#include "src/plan/declaration.hpp"
-#include "src/text/sizes.hpp"
-#include "src/text/strings.hpp"
+#include "gpubench/errors.hpp"
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 
@@ -53,6 +55,30 @@ Demand demand_of(const Declaration& declared) {
 
 const Variant& variant_of(const Case& subject, const std::string& name) {
   return *std::ranges::find(subject.declared.variants, name, &Variant::name);
+}
+
+LibraryReport load(const Library& library) {
+  if (!library.is_built) {
+    throw Unavailable(fmt::format("this build has no {}; install {}, and build again", library.name,
+                                  library.install));
+  }
+  try {
+    return library.load();
+  } catch (const Unavailable& error) {
+    throw Unavailable(fmt::format("{}; install {}", error.what(), library.install));
+  }
+}
+
+std::vector<UnavailableVariant> unavailable_variants(const Workload& workload) {
+  std::vector<UnavailableVariant> found;
+  for (const Variant& variant : variants_of(workload)) {
+    try {
+      if (variant.library != nullptr) load(*variant.library);
+    } catch (const Unavailable& error) {
+      found.push_back({variant.name, error.what()});
+    }
+  }
+  return found;
 }
 
 }  // namespace gpubench

@@ -7,7 +7,7 @@
 
 #include "gpubench/errors.hpp"
 #include "gpubench/workload.hpp"
-#include "src/devices/memory.hpp"
+#include "src/host/memory.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
@@ -65,5 +65,28 @@ Demand demand_of(const Declaration& declared);
 
 /// `subject` must declare a variant of this name.
 const Variant& variant_of(const Case& subject, const std::string& name);
+
+/// Throws Unavailable, naming what to install.
+LibraryReport load(const Library& library);
+
+struct UnavailableVariant {
+  std::string variant;
+  std::string reason;
+};
+
+/// Those whose library is missing. Loads the others' libraries.
+std::vector<UnavailableVariant> unavailable_variants(const Workload& workload);
+
+/// With a cost and a reference. Throws InputError, naming the mistake.
+Declaration completed(Declaration declared);
+
+/// Throws InputError for one that has no type, or whose name would not do in a row's.
+void require_well_formed(const std::vector<Workload>& workloads);
+
+/// For a declaration with no reference of its own: the variant that is taken to be right.
+const Variant& reference_variant(const Declaration& declared);
+
+/// And how close to it, relatively, a buffer of this type must be.
+double tolerance_for(DType dtype, const Declaration& declared);
 
 }  // namespace gpubench

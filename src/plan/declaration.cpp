@@ -1,4 +1,3 @@
-#include "src/plan/declaration.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +5,12 @@
 #include <cctype>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "gpubench/errors.hpp"
+#include "gpubench/workload.hpp"
+#include "src/io/strings.hpp"
 #include "src/plan/case.hpp"
-#include "src/text/strings.hpp"
 
 namespace gpubench {
 namespace {
@@ -40,6 +41,12 @@ std::string method_against_cpu(const Declaration& declared) {
   return widest == 0 ? fmt::format("every element equals the {} variant's, exactly", name)
                      : fmt::format("every element is within a relative {:g} of the {} variant's",
                                    widest, name);
+}
+
+// A function's static, so that it exists before any other file's Registration.
+std::vector<Workload>& registry() {
+  static std::vector<Workload> workloads;
+  return workloads;
 }
 
 }  // namespace
@@ -85,5 +92,12 @@ void require_well_formed(const std::vector<Workload>& workloads) {
     }
   }
 }
+
+Registration::Registration(Workload workload) {
+  const auto later = std::ranges::upper_bound(registry(), workload.name, {}, &Workload::name);
+  registry().insert(later, std::move(workload));
+}
+
+const std::vector<Workload>& registered_workloads() { return registry(); }
 
 }  // namespace gpubench

@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "gpubench/errors.hpp"
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/plan/settings.hpp"
 #include "src/plan/user_inputs.hpp"
-#include "src/text/pattern.hpp"
-#include "src/text/sizes.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -171,7 +170,7 @@ class Planner {
     for (const Transfer transfer : selection_->transfers) {
       if (!supports(declared, variant, transfer)) {
         plan_.unsupported.push_back(
-            {point, Outcome::skipped, "cannot be split: " + declared.why_whole, transfer});
+            {point, Status::skipped, "cannot be split: " + declared.why_whole, transfer});
         continue;
       }
       if (has_phases(transfer)) {

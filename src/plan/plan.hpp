@@ -1,14 +1,33 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "gpubench/workload.hpp"
 #include "src/plan/case.hpp"
-#include "src/plan/selection.hpp"
+#include "src/results/ids.hpp"
 
 namespace gpubench {
+
+/// What the user asked to measure. An empty member means its default.
+struct Selection {
+  std::string filter{};
+  std::string row_filter{};  ///< --benchmark_filter
+  std::vector<std::size_t> sizes{};
+  std::vector<DType> dtypes{};
+  bool all_dtypes = false;
+  std::vector<std::string> variants{};
+  bool all_variants = false;
+  std::vector<Transfer> transfers{Transfer::pinned, Transfer::pageable};
+  std::map<std::string, std::string> params{};
+  std::vector<std::string> inputs{};
+  Cache cache = Cache::warm;
+  std::uint64_t seed = 0;
+};
 
 struct Point {
   PointId id{};
@@ -19,7 +38,7 @@ struct Point {
 struct Plan {
   std::vector<Point> points;  ///< never empty; a case's points are adjacent, and sizes ascend
   std::vector<std::string> notices;
-  std::vector<Unmeasured> unsupported;  ///< transfer modes that a point cannot use
+  std::vector<Skipped> unsupported;  ///< transfer modes that a point cannot use
 };
 
 /// Throws InputError if the regex is bad or matches nothing.
@@ -29,5 +48,9 @@ std::vector<const Workload*> filter_workloads(const std::vector<Workload>& workl
 /// Refers to `workloads`. Throws InputError for any part of the selection that is bad or unused.
 Plan make_plan(const std::vector<Workload>& workloads, const Selection& selection,
                double memory_limit);
+
+/// Gives `results` the GPU of the run saved in `file`, and takes the GPU's points out of `plan`.
+/// Each becomes that run's rows, or a skipped point. Throws InputError if none has any.
+void borrow_gpu(const std::string& file, Plan& plan, Results& results);
 
 }  // namespace gpubench

@@ -1,4 +1,4 @@
-#include "src/plan/recorded_gpu.hpp"
+#include "src/plan/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 
 #include "gpubench/errors.hpp"
-#include "src/files/result_file.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
+#include "src/results/reader.hpp"
 
 namespace gpubench {
 namespace {
@@ -60,8 +60,7 @@ void borrow_rows(const Results& saved, const std::string& file, const Plan& plan
     }
     if (results.rows.empty() || results.rows.back().id.point != point.id) lacking = {std::nullopt};
     for (const auto transfer : lacking)
-      results.unmeasured.push_back(
-          {point.id, Outcome::skipped, file + " does not have it", transfer});
+      results.skipped.push_back({point.id, Status::skipped, file + " does not have it", transfer});
   }
   if (first != nullptr && results.rows.empty()) {
     throw InputError(

@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "gpubench/errors.hpp"
-#include "src/text/numbers.hpp"
-#include "src/text/sizes.hpp"
-#include "src/text/strings.hpp"
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "gpubench/workload.hpp"
-#include "src/files/npy.hpp"
-#include "src/plan/selection.hpp"
+#include "src/io/npy.hpp"
+#include "src/plan/plan.hpp"
 
 namespace gpubench {
 

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "gpubench/errors.hpp"
+#include "src/io/units.hpp"
 #include "src/plan/settings.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {

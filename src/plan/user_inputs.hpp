@@ -6,9 +6,9 @@
 #include <tuple>
 #include <vector>
 
-#include "src/files/npy.hpp"
+#include "src/io/npy.hpp"
 #include "src/plan/case.hpp"
-#include "src/plan/selection.hpp"
+#include "src/plan/plan.hpp"
 
 namespace gpubench {
 

@@ -1,14 +1,13 @@
-#include "src/report/catalogue.hpp"
+#include "src/report/report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/plan/case.hpp"
-#include "src/plan/libraries.hpp"
-#include "src/report/json.hpp"
-#include "src/text/numbers.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

@@ -1,7 +1,6 @@
-#include "src/report/comparison_json.hpp"
 
-#include "src/report/comparison_report.hpp"
-#include "src/report/json_fields.hpp"
+#include "src/report/report.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

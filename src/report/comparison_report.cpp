@@ -1,13 +1,13 @@
-#include "src/report/comparison_report.hpp"
+#include "src/report/report.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "src/text/markdown_text.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/io/markdown_text.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 
 namespace gpubench {
 namespace {

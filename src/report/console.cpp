@@ -1,9 +1,8 @@
-#include "src/report/console.hpp"
+#include "src/report/report.hpp"
 
+#include "src/io/strings.hpp"
 #include "src/report/machine_text.hpp"
 #include "src/report/sections.hpp"
-#include "src/report/summary.hpp"
-#include "src/text/strings.hpp"
 
 namespace gpubench {
 namespace {

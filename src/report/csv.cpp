@@ -1,34 +1,34 @@
-#include "src/report/csv.hpp"
+#include "src/report/report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <array>
 
-#include "src/text/strings.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {
 
-constexpr std::array columns{"name",
-                             "iterations",
-                             "real_time",
-                             "cpu_time",
-                             "time_unit",
-                             "bytes_per_second",
-                             "items_per_second",
-                             "label",
-                             "error_occurred",
-                             "error_message",
-                             "workload",
-                             "dtype",
-                             "variant",
-                             "size",
-                             "timer",
-                             "transfer",
-                             "ci_low",
-                             "ci_high",
-                             "recorded_on"};
+constexpr std::array csv_columns{"name",
+                                 "iterations",
+                                 "real_time",
+                                 "cpu_time",
+                                 "time_unit",
+                                 "bytes_per_second",
+                                 "items_per_second",
+                                 "label",
+                                 "error_occurred",
+                                 "error_message",
+                                 "workload",
+                                 "dtype",
+                                 "variant",
+                                 "size",
+                                 "timer",
+                                 "transfer",
+                                 "ci_low",
+                                 "ci_high",
+                                 "recorded_on"};
 
 std::string cell(const Json& value) {
   if (value.is_null()) return "";
@@ -44,7 +44,7 @@ std::string lines_of(const Json& entries) {
   std::string text;
   for (const Json& entry : entries) {
     const auto cells =
-        names_of(columns, [&](const char* key) { return cell(entry.value(key, Json())); });
+        names_of(csv_columns, [&](const char* key) { return cell(entry.value(key, Json())); });
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }
   return text;
@@ -53,7 +53,8 @@ std::string lines_of(const Json& entries) {
 }  // namespace
 
 std::string csv_of(const Json& file, bool and_recorded) {
-  std::string text = fmt::format("{}\n", fmt::join(columns, ",")) + lines_of(file.at("benchmarks"));
+  std::string text =
+      fmt::format("{}\n", fmt::join(csv_columns, ",")) + lines_of(file.at("benchmarks"));
   const Json& own = file.at("gpubench");
   if (and_recorded && own.contains("recorded_gpu") && !own.at("recorded_gpu").is_null())
     text += lines_of(own.at("recorded_gpu").at("rows"));

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "src/text/strings.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

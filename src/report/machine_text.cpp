@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -18,7 +18,7 @@ std::string gpu_line(const GpuInfo& gpu) {
   return fmt::format("GPU: {}, CUDA {}, driver {}", gpu.name, gpu.runtime, gpu.driver);
 }
 
-std::string line(std::string_view label, const std::string& value) {
+std::string labelled(std::string_view label, const std::string& value) {
   return fmt::format("  {:<36}{:>14}\n", label, value);
 }
 
@@ -33,7 +33,7 @@ std::string ceiling_lines(const Ceilings& ceilings, bool on_gpu) {
   std::string text;
   for (const auto& [ceiling, value] : ceilings) {
     if (is_on_gpu(ceiling) == on_gpu)
-      text += line(info_of(ceiling).label, value_text(ceiling, value));
+      text += labelled(info_of(ceiling).label, value_text(ceiling, value));
   }
   return text;
 }
@@ -97,21 +97,21 @@ std::string machine_report(const Results& results) {
   const Machine& machine = results.machine;
   const Ceilings& ceilings = results.ceilings;
   std::string text = paragraph(cpu_line(machine)) +
-                     line("Last-level cache", format_bytes(machine.cache.all_threads_bytes)) +
+                     labelled("Last-level cache", format_bytes(machine.cache.all_threads_bytes)) +
                      ceiling_lines(ceilings, false);
   if (!machine.gpu) return text + library_lines(machine);
 
   const GpuInfo& gpu = *machine.gpu;
   text += '\n' + paragraph(gpu_line(gpu)) +
-          line("Memory", format_bytes(static_cast<double>(gpu.memory_bytes))) +
-          line("L2 cache", format_bytes(static_cast<double>(gpu.cache_bytes))) +
-          line("Shares the host's memory", gpu.shares_host_memory ? "yes" : "no") +
-          line("Watchdog on long kernels", gpu.has_watchdog ? "on" : "off") +
-          line("CUDA start-up", format_time(results.cuda_startup.value_or(0))) +
+          labelled("Memory", format_bytes(static_cast<double>(gpu.memory_bytes))) +
+          labelled("L2 cache", format_bytes(static_cast<double>(gpu.cache_bytes))) +
+          labelled("Shares the host's memory", gpu.shares_host_memory ? "yes" : "no") +
+          labelled("Watchdog on long kernels", gpu.has_watchdog ? "on" : "off") +
+          labelled("CUDA start-up", format_time(results.cuda_startup.value_or(0))) +
           ceiling_lines(ceilings, true);
   if (ceilings.contains(Ceiling::gpu_f32) && ceilings.contains(Ceiling::gpu_f64)) {
-    text += line("f64:f32", fmt::format("1:{:.1f}", ceilings.at(Ceiling::gpu_f32) /
-                                                        ceilings.at(Ceiling::gpu_f64)));
+    text += labelled("f64:f32", fmt::format("1:{:.1f}", ceilings.at(Ceiling::gpu_f32) /
+                                                            ceilings.at(Ceiling::gpu_f64)));
   }
   return text + library_lines(machine);
 }

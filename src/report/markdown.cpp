@@ -1,13 +1,12 @@
-#include "src/report/markdown.hpp"
+#include "src/report/report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "src/analysis/warnings.hpp"
+#include "src/io/markdown_text.hpp"
 #include "src/report/machine_text.hpp"
 #include "src/report/sections.hpp"
-#include "src/report/summary.hpp"
-#include "src/text/markdown_text.hpp"
 
 namespace gpubench {
 namespace {
@@ -16,7 +15,7 @@ using markdown::bullets;
 using markdown::escaped;
 using markdown::line_of;
 
-std::string table(const Grid& grid) {
+std::string markdown_table(const Grid& grid) {
   if (grid.columns.empty() && grid.lines.empty()) return "";
   std::vector<std::string> titles = grid.label_titles;
   for (const auto& [group, title] : grid.columns)
@@ -34,14 +33,14 @@ std::string table(const Grid& grid) {
              : text + '\n' + escaped(fmt::format("{}", fmt::join(grid.key, "; "))) + '\n';
 }
 
-std::string section_text(const Section& section) {
+std::string markdown_section(const Section& section) {
   std::string text =
       "\n## " + escaped(section.name) + '\n' + (section.findings.empty() ? "" : "\n");
   for (const auto& [verdict, reason] : section.findings) {
     text +=
         "- " + escaped(verdict) + '\n' + (reason.empty() ? "" : "  - " + escaped(reason) + '\n');
   }
-  return text + "\nThe " + escaped(section.subject) + ":\n" + table(section.times) +
+  return text + "\nThe " + escaped(section.subject) + ":\n" + markdown_table(section.times) +
          bullets(section.notes);
 }
 
@@ -53,10 +52,11 @@ std::string markdown_report(const Results& results) {
   for (const Warning& warning : warnings_in(results))
     about.push_back("Warning: " + warning.message + '.');
   std::string text = "# gpubench\n" + bullets(about);
-  if (results.rows.empty()) text += table(ceilings_grid(results));
+  if (results.rows.empty()) text += markdown_table(ceilings_grid(results));
   if (const auto summary = summary_of(results))
-    text += "\n## Summary\n\nThe " + escaped(summary->subject) + ":\n" + table(summary->grid);
-  for (const Section& section : sections_of(results)) text += section_text(section);
+    text +=
+        "\n## Summary\n\nThe " + escaped(summary->subject) + ":\n" + markdown_table(summary->grid);
+  for (const Section& section : sections_of(results)) text += markdown_section(section);
   return text;
 }
 

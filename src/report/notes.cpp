@@ -1,4 +1,4 @@
-#include "src/report/notes.hpp"
+#include "src/report/sections.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,10 +8,10 @@
 
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/report/machine_text.hpp"
 #include "src/report/sentences.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -87,13 +87,14 @@ std::string longest_launch(const Series& series, const RunSettings& settings) {
                      format_time(settings.max_launch_time));
 }
 
-/// The first reason for each variant and outcome; the JSON has them all.
-std::vector<std::string> gaps(const Series& series) {
-  std::map<std::string, std::vector<const Unmeasured*>> groups;
-  for (const Unmeasured* gap : series.unmeasured) {
-    groups[fmt::format("{} {}{}", gap->outcome == Outcome::failed ? "FAILED" : "Skipped",
-                       gap->point.variant, gap->transfer ? " with " + name_of(*gap->transfer) : "")]
-        .push_back(gap);
+/// The first reason for each variant and status; the JSON has them all.
+std::vector<std::string> skips(const Series& series) {
+  std::map<std::string, std::vector<const Skipped*>> groups;
+  for (const Skipped* skip : series.skipped) {
+    groups[fmt::format("{} {}{}", skip->status == Status::failed ? "FAILED" : "Skipped",
+                       skip->point.variant,
+                       skip->transfer ? " with " + name_of(*skip->transfer) : "")]
+        .push_back(skip);
   }
   std::vector<std::string> notes;
   for (const auto& [what, group] : groups) {
@@ -162,7 +163,7 @@ std::vector<std::string> notes_on(const Series& series, const Results& results) 
                     first_calls(series, results),
                     results.recording ? "" : longest_launch(series, results.settings)};
   std::erase(notes, "");
-  for (std::string& gap : gaps(series)) notes.push_back(std::move(gap));
+  for (std::string& skip : skips(series)) notes.push_back(std::move(skip));
   return notes;
 }
 

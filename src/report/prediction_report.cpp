@@ -1,4 +1,4 @@
-#include "src/report/prediction_report.hpp"
+#include "src/report/report.hpp"
 
 #include <fmt/format.h>
 
@@ -6,12 +6,12 @@
 #include <array>
 #include <vector>
 
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/report/grid.hpp"
-#include "src/report/json_fields.hpp"
 #include "src/report/machine_text.hpp"
-#include "src/report/reasons.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/report/sentences.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {
@@ -31,9 +31,9 @@ double break_even_cpu_time(const Prediction& prediction, const GpuEstimate& gpu)
 
 std::string sentence_for(const Prediction& prediction, const GpuEstimate& gpu) {
   const double speedup = prediction.cpu.seconds / gpu.seconds;
-  std::string outcome = "it is too close to call";
+  std::string status = "it is too close to call";
   if (gpu.lead != Lead::level) {
-    outcome =
+    status =
         fmt::format("the GPU should be about {} {}", format_ratio(std::max(speedup, 1 / speedup)),
                     speedup > 1 ? "faster" : "slower");
   }
@@ -41,7 +41,7 @@ std::string sentence_for(const Prediction& prediction, const GpuEstimate& gpu) {
       gpu.break_even_calls ? "It breaks even at " + calls_text(*gpu.break_even_calls) + ", or"
                            : "More calls would not help. It breaks even";
   return fmt::format("With {} copies, {}. {} at a CPU time of {} a call.", name_of(gpu.transfer),
-                     outcome, by_calls, format_time(break_even_cpu_time(prediction, gpu)));
+                     status, by_calls, format_time(break_even_cpu_time(prediction, gpu)));
 }
 
 std::string reason_for(const Prediction& prediction, const GpuEstimate& gpu,

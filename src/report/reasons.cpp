@@ -1,4 +1,3 @@
-#include "src/report/reasons.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +5,8 @@
 #include <ranges>
 
 #include "src/analysis/statistics.hpp"
+#include "src/io/units.hpp"
 #include "src/report/sentences.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -65,7 +64,7 @@ std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& 
 
 std::string reason_for(const Crossover& crossover, const Series& series, const Results& results) {
   const auto& [baseline, challenger] = crossover.pairing;
-  const std::size_t largest = crossover.standings.rbegin()->first;
+  const std::size_t largest = crossover.speedups.rbegin()->first;
   const auto challengers = best_rows(series, challenger);
   const Row& ours = *challengers.at(largest);
   const Row& theirs = *best_rows(series, baseline).at(largest);

@@ -5,14 +5,11 @@
 
 #include <algorithm>
 
-#include "src/analysis/sweeps.hpp"
+#include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/report/notes.hpp"
-#include "src/report/reasons.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/report/sentences.hpp"
-#include "src/report/table.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -20,7 +20,7 @@ std::string subject_for(const Side& challenger, const Results& results) {
   return fmt::format("With {} copies, {}", name_of(*challenger.transfer), name);
 }
 
-std::string standing_text(const Standings::value_type& entry, const Series& series) {
+std::string speedup_text(const Speedups::value_type& entry, const Series& series) {
   const auto [median, low, high] = entry.second.speedup;
   const std::string where = position_text(entry.first, series);
   if (lead_of(entry.second) == Lead::level) {
@@ -39,17 +39,17 @@ std::string crossing_text(const Crossing& crossing, const Series& series) {
       crossing.has_plateau ? "level within " : "", rough(crossing.low), rough(crossing.high));
 }
 
-std::string lead_text(const Stretch& lead, const Series& series) {
+std::string lead_text(const Wins& lead, const Series& series) {
   const std::string from =
       lead.begins ? crossing_text(*lead.begins, series) : position_text(lead.first, series);
   return lead.ends ? fmt::format("from {} to {}", from, crossing_text(*lead.ends, series))
                    : "from " + from;
 }
 
-std::string leads_text(std::span<const Stretch> leads, const Standings& standings,
+std::string leads_text(std::span<const Wins> leads, const Speedups& speedups,
                        const Series& series) {
-  const auto hedged = [&](const Stretch& lead) {
-    const bool is_lone = lead.first == lead.last && standings.at(lead.first).rematches == 0;
+  const auto hedged = [&](const Wins& lead) {
+    const bool is_lone = lead.first == lead.last && speedups.at(lead.first).rematches == 0;
     return lead_text(lead, series) + (is_lone ? ", by one unchecked measurement" : "");
   };
   return listed(names_of(leads, hedged), "and");
@@ -57,40 +57,39 @@ std::string leads_text(std::span<const Stretch> leads, const Standings& standing
 
 /// What follows the challenger's name.
 std::string predicate(const Crossover& crossover, const Series& series, const std::string& rival) {
-  const Standings& standings = crossover.standings;
+  const Speedups& speedups = crossover.speedups;
   const auto& leads = crossover.leads;
-  const std::string at_largest = standing_text(*standings.rbegin(), series);
+  const std::string at_largest = speedup_text(*speedups.rbegin(), series);
   const std::string noun = series.id.along.empty() ? "size" : "value";
   const std::string everywhere =
-      standings.size() == 1 ? "" : fmt::format(" at every {} measured", noun);
+      speedups.size() == 1 ? "" : fmt::format(" at every {} measured", noun);
   const auto& best = *std::ranges::max_element(
-      standings, {}, [](const auto& entry) { return entry.second.speedup.low; });
+      speedups, {}, [](const auto& entry) { return entry.second.speedup.low; });
 
   if (crossover.verdict == Verdict::always)
     return fmt::format("beats {}{}: {}.", rival, everywhere, at_largest);
   if (crossover.verdict == Verdict::crosses) {
     const auto earlier = std::span(leads).first(leads.size() - 1);
-    return fmt::format("beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
-                       earlier.empty() ? ""
-                                       : fmt::format(" It also leads {}.",
-                                                     leads_text(earlier, standings, series)));
+    return fmt::format(
+        "beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
+        earlier.empty() ? ""
+                        : fmt::format(" It also leads {}.", leads_text(earlier, speedups, series)));
   }
   if (!leads.empty()) {
     return fmt::format("has no clear, lasting lead over {}: {}, but {}. It leads {}.", rival,
-                       standing_text(best, series), at_largest,
-                       leads_text(leads, standings, series));
+                       speedup_text(best, series), at_largest, leads_text(leads, speedups, series));
   }
   if (crossover.verdict == Verdict::unclear) {
     return fmt::format("has no clear lead over {}: {}, which is within the noise.", rival,
                        at_largest);
   }
-  const auto tie = std::find_if(standings.rbegin(), standings.rend(), [](const auto& entry) {
+  const auto tie = std::find_if(speedups.rbegin(), speedups.rend(), [](const auto& entry) {
     return lead_of(entry.second) == Lead::level;
   });
-  if (tie == standings.rend())
+  if (tie == speedups.rend())
     return fmt::format("loses to {}{}: {}.", rival, everywhere, at_largest);
   return fmt::format("beats {} at no {} measured: {}, and {}.", rival, noun,
-                     standing_text(*tie, series), at_largest);
+                     speedup_text(*tie, series), at_largest);
 }
 
 std::string calls_text(const Repayment& repayment, const Reuse& reuse, const std::string& what) {
@@ -122,9 +121,9 @@ std::string position_text(std::size_t position, const Series& series) {
 
 std::string sentence_for(const Crossover& crossover, const Series& series, const Results& results) {
   const auto& [baseline, challenger] = crossover.pairing;
-  const std::size_t largest = crossover.standings.rbegin()->first;
-  const bool stops_short = std::ranges::any_of(series.unmeasured, [&](const Unmeasured* gap) {
-    return position_of(gap->point, series) > largest;
+  const std::size_t largest = crossover.speedups.rbegin()->first;
+  const bool stops_short = std::ranges::any_of(series.skipped, [&](const Skipped* skip) {
+    return position_of(skip->point, series) > largest;
   });
   return fmt::format(
       "{} {}{}{}", subject_for(challenger, results),

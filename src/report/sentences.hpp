@@ -4,6 +4,7 @@
 #include <string>
 
 #include "src/analysis/crossover.hpp"
+#include "src/analysis/limits.hpp"
 #include "src/analysis/reuse.hpp"
 
 namespace gpubench {
@@ -16,5 +17,12 @@ std::string name_in_text(const Side& side, const Results& results);
 
 /// "1e6", or along a parameter "ops=64".
 std::string position_text(std::size_t position, const Series& series);
+
+/// "launch latency", "memory bandwidth", "f64 arithmetic" and so on.
+std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& ceilings);
+
+/// What binds each side at the largest size, and the challenger below its crossover. Empty without
+/// the ceilings.
+std::string reason_for(const Crossover& crossover, const Series& series, const Results& results);
 
 }  // namespace gpubench

@@ -1,4 +1,4 @@
-#include "src/report/summary.hpp"
+#include "src/report/sections.hpp"
 
 #include <fmt/format.h>
 
@@ -7,23 +7,23 @@
 #include <vector>
 
 #include "src/analysis/crossover.hpp"
-#include "src/analysis/sweeps.hpp"
+#include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "src/report/machine_text.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
 
-struct Line {
+struct SummaryLine {
   Series series;
   std::vector<Crossover> crossovers;
 };
 
-struct Column {
+struct SummaryColumn {
   Grid::Heading heading;
-  std::function<std::string(const Line&)> cell;
+  std::function<std::string(const SummaryLine&)> cell;
 };
 
 std::string label_of(const SweepId& id) {
@@ -45,8 +45,8 @@ std::string short_size(std::size_t size) {
   return exact.size() < cell_width ? exact : format_rough_size(static_cast<double>(size));
 }
 
-Column crossover_column(const std::string& challenger) {
-  const auto cell = [challenger](const Line& line) -> std::string {
+SummaryColumn crossover_column(const std::string& challenger) {
+  const auto cell = [challenger](const SummaryLine& line) -> std::string {
     const auto found = std::ranges::find(line.crossovers, challenger, challenger_of);
     if (found == line.crossovers.end()) return "-";
     return found->crossing ? format_rough_size(found->crossing->size) : name_of(found->verdict);
@@ -55,40 +55,42 @@ Column crossover_column(const std::string& challenger) {
   return {{"GPU wins from", challenger.substr(challenger.find('-') + 1)}, cell};
 }
 
-Column speedup_column(const Grid::Heading& heading, const std::vector<std::string>& challengers) {
-  const auto cell = [challengers](const Line& line) -> std::string {
+SummaryColumn speedup_column(const Grid::Heading& heading,
+                             const std::vector<std::string>& challengers) {
+  const auto cell = [challengers](const SummaryLine& line) -> std::string {
     double best = 0;
     for (const Crossover& crossover : line.crossovers) {
       if (std::ranges::count(challengers, challenger_of(crossover)) > 0)
-        best = std::max(best, best_speedup(crossover.standings));
+        best = std::max(best, best_speedup(crossover.speedups));
     }
     return best > 0 ? format_ratio(best) : "-";
   };
   return {heading, cell};
 }
 
-std::vector<Column> columns_for(const std::vector<Line>& lines) {
+std::vector<SummaryColumn> columns_for(const std::vector<SummaryLine>& lines) {
   const auto copying = names_of(all_transfers, [](Transfer one) { return "gpu-" + name_of(one); });
-  std::vector<Column> columns{crossover_column("openmp"), crossover_column("gpu-resident")};
+  std::vector<SummaryColumn> columns{crossover_column("openmp"), crossover_column("gpu-resident")};
   for (const std::string& challenger : copying) columns.push_back(crossover_column(challenger));
   const auto drop_empty = [&] {
-    std::erase_if(columns, [&](const Column& column) {
-      return std::ranges::all_of(lines, [&](const Line& line) { return column.cell(line) == "-"; });
+    std::erase_if(columns, [&](const SummaryColumn& column) {
+      return std::ranges::all_of(lines,
+                                 [&](const SummaryLine& line) { return column.cell(line) == "-"; });
     });
   };
   drop_empty();
   if (columns.size() <= 4) {  // or the table would be too wide
     const auto after = std::ranges::find_if(
-        columns, [](const Column& one) { return one.heading.group != "OpenMP"; });
+        columns, [](const SummaryColumn& one) { return one.heading.group != "OpenMP"; });
     columns.insert(after, speedup_column({"OpenMP", "best"}, {"openmp"}));
   }
   columns.push_back(speedup_column({"GPU at best", "resident"}, {"gpu-resident"}));
   columns.push_back(speedup_column({"GPU at best", "copied"}, copying));
   drop_empty();
-  const auto largest = [](const Line& line) {
+  const auto largest = [](const SummaryLine& line) {
     std::size_t found = 0;
     for (const Crossover& one : line.crossovers)
-      found = std::max(found, one.standings.rbegin()->first);
+      found = std::max(found, one.speedups.rbegin()->first);
     return short_size(found);
   };
   columns.insert(columns.begin(), {{"", "up to"}, largest});
@@ -98,7 +100,7 @@ std::vector<Column> columns_for(const std::vector<Line>& lines) {
 }  // namespace
 
 std::optional<Summary> summary_of(const Results& results) {
-  std::vector<Line> lines;
+  std::vector<SummaryLine> lines;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
     if (!crossovers.empty()) lines.push_back({std::move(series), std::move(crossovers)});
@@ -107,12 +109,13 @@ std::optional<Summary> summary_of(const Results& results) {
 
   const auto columns = columns_for(lines);
   Grid grid{.label_titles = {"workload"}, .has_names = true};
-  for (const Column& column : columns) grid.columns.push_back(column.heading);
-  for (const Line& line : lines) {
+  for (const SummaryColumn& column : columns) grid.columns.push_back(column.heading);
+  for (const SummaryLine& line : lines) {
     const bool is_doubted = !doubts_about(line.series, results).empty();
     if (is_doubted) grid.key = {"! a CPU library may be under its best; see the warning"};
     grid.lines.push_back({{label_of(line.series.id) + (is_doubted ? " !" : "")}});
-    for (const Column& column : columns) grid.lines.back().cells.push_back({column.cell(line)});
+    for (const SummaryColumn& column : columns)
+      grid.lines.back().cells.push_back({column.cell(line)});
   }
   std::string subject = "crossovers and speed-ups of OpenMP over one core";
   if (grid.columns.back().group != "OpenMP") {

@@ -1,4 +1,4 @@
-#include "src/report/table.hpp"
+#include "src/report/sections.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "src/analysis/statistics.hpp"
+#include "src/io/units.hpp"
 #include "src/report/machine_text.hpp"
-#include "src/text/units.hpp"
 
 namespace gpubench {
 namespace {
@@ -110,10 +110,10 @@ class Table {
   }
 
   [[nodiscard]] std::string why_empty(const Column& column, std::size_t size) const {
-    for (const Unmeasured* gap : series_->unmeasured) {
-      if (gap->point.variant == column.variant && position_of(gap->point, *series_) == size &&
-          (!gap->transfer || gap->transfer == column.transfer)) {
-        return gap->outcome == Outcome::failed ? "FAILED" : "skipped";
+    for (const Skipped* skip : series_->skipped) {
+      if (skip->point.variant == column.variant && position_of(skip->point, *series_) == size &&
+          (!skip->transfer || skip->transfer == column.transfer)) {
+        return skip->status == Status::failed ? "FAILED" : "skipped";
       }
     }
     return "-";

@@ -23,7 +23,7 @@ void Recorder::add(FirstCall first_call) {
   results_.first_calls.push_back(std::move(first_call));
 }
 
-void Recorder::add(Rematch rematch) {
+void Recorder::add(PairedMeasurement rematch) {
   const std::scoped_lock lock(mutex_);
   results_.rematches.push_back(std::move(rematch));
 }
@@ -48,12 +48,12 @@ void Recorder::add(const Library& library, LibraryReport report) {
   results_.machine.called_libraries[std::string(library.name)] = std::move(report);
 }
 
-void Recorder::add(Unmeasured unmeasured) {
+void Recorder::add(Skipped skipped) {
   const std::scoped_lock lock(mutex_);
-  if (unmeasured.outcome == Outcome::failed) {
-    std::erase_if(rows_, [&](const auto& row) { return row.second.id.point == unmeasured.point; });
+  if (skipped.status == Status::failed) {
+    std::erase_if(rows_, [&](const auto& row) { return row.second.id.point == skipped.point; });
   }
-  results_.unmeasured.push_back(std::move(unmeasured));
+  results_.skipped.push_back(std::move(skipped));
 }
 
 Results Recorder::results() const {

@@ -18,14 +18,14 @@ class Recorder {
   void add(std::size_t place, Row row);
   void add(std::size_t place, Aggregate aggregate);
   void add(FirstCall first_call);
-  void add(Rematch rematch);
+  void add(PairedMeasurement rematch);
   void add(CutShort narrowing);
   void add(ReuseRun run);
   void add(Ceiling ceiling, double value);
   void add(const Library& library, LibraryReport report);
 
   /// A failure also withdraws the rows that the point already has.
-  void add(Unmeasured unmeasured);
+  void add(Skipped skipped);
 
   /// With the rows in the order of the plan, and then any that it started with.
   [[nodiscard]] Results results() const;

@@ -83,15 +83,16 @@ struct Row {
   std::vector<Aggregate> aggregates{};
 };
 
-enum class Outcome : std::uint8_t { no_gpu, skipped, failed };
+/// In rising order of what it means for a regression gate. `reported_error` is another program's.
+enum class Status : std::uint8_t { measured, no_gpu, skipped, reported_error, failed };
 
-/// Begins the reason for Outcome::no_gpu, which files list among the skipped.
+/// Begins the reason for Status::no_gpu, which files list among the skipped.
 inline constexpr const char* no_gpu_prefix = "no GPU: ";
 
 /// A point with no rows, or none for one transfer mode, and why.
-struct Unmeasured {
+struct Skipped {
   PointId point;
-  Outcome outcome;
+  Status status;
   std::string reason;
   std::optional<Transfer> transfer{};
 };
@@ -102,14 +103,16 @@ struct FirstCall {
   double call = 0;  ///< host memory to host memory
 };
 
-/// Two sides measured in turns, after the sweep, to narrow a crossover.
-struct Rematch {
-  struct Round {
-    double baseline = 0;
-    double challenger = 0;
-  };
-  using Rounds = std::vector<Round>;
+/// One turn of each side.
+struct Round {
+  double baseline = 0;
+  double challenger = 0;
+};
 
+using Rounds = std::vector<Round>;
+
+/// Two sides measured in turns, at one position and in one pass of refining.
+struct PairedMeasurement {
   SweepId sweep{};
   std::string challenger{};
   std::size_t position = 0;
@@ -159,8 +162,8 @@ struct Results {
   std::optional<double> openmp_startup{};
   std::vector<FirstCall> first_calls{};
   std::vector<Row> rows{};
-  std::vector<Unmeasured> unmeasured{};
-  std::vector<Rematch> rematches{};
+  std::vector<Skipped> skipped{};
+  std::vector<PairedMeasurement> rematches{};
   std::vector<CutShort> cut_short{};
   std::vector<ReuseRun> reuse_runs{};
   bool interrupted = false;

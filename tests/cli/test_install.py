@@ -25,7 +25,8 @@ def assert_works(prefix, folder):
 
 def package(generator, folder, suffix):
     cpack = cached("CMAKE_CPACK_COMMAND")
-    output_of(cpack, "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", folder)
+    settings = ("--config", BUILD / "CPackConfig.cmake", "-D", "GPUBENCH_SOME_GPUS=ON")
+    output_of(cpack, *settings, "-G", generator, "-B", folder)
     (made,) = folder.glob(f"*{suffix}")
     return made
 

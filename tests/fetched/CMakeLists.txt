@@ -1,5 +1,5 @@
 # A user's project that pulls gpubench in from the git repository at REPOSITORY.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(fetched LANGUAGES CXX)
 
 include(FetchContent)

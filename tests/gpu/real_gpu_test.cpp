@@ -43,7 +43,7 @@ TEST_F(RealGpu, AFailedLaunchFailsOnlyItsPoint) {
   // A block cannot have 2000 threads.
   const Results results =
       run({spinning_workload(0)}, {.sizes = {10, 2000}}, quick_environment(real_gpu()));
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre(HasSubstr("cuda/2000: CUDA error")));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("cuda/2000: CUDA error")));
   EXPECT_EQ(results.rows.size(), 8);
   EXPECT_TRUE(real_gpu()->recover());
 }
@@ -54,7 +54,7 @@ TEST_F(RealGpu, TheBuiltInWorkloadsKeepToTheirStream) {
   for (Workload& workload : workloads) workload.types.front().stream_check = StreamCheck::on;
   const Results results =
       run(workloads, {.row_filter = "compute", .sizes = {4096}}, quick_environment(real_gpu()));
-  EXPECT_THAT(gaps_in(results, Outcome::failed), IsEmpty());
+  EXPECT_THAT(skips_in(results, Status::failed), IsEmpty());
   EXPECT_FALSE(results.rows.empty());
 }
 
@@ -64,7 +64,7 @@ TEST_F(RealGpu, AnIllegalAddressKeepsFinishedPoints) {
   const auto crash_and_report = [] {
     const Results results =
         run({crashing_workload()}, {.sizes = {10, 100, 200}}, quick_environment(real_gpu()));
-    for (const std::string& gap : gaps_in(results, Outcome::failed)) std::cerr << gap << "; ";
+    for (const std::string& skip : skips_in(results, Status::failed)) std::cerr << skip << "; ";
     std::_Exit(static_cast<int>(results.rows.size()));
   };
   EXPECT_EXIT(crash_and_report(), ::testing::ExitedWithCode(8),

@@ -2,9 +2,9 @@
 
 #include "src/analysis/crossover.hpp"
 #include "src/analysis/reuse.hpp"
-#include "src/measure/point_in_hand.hpp"
-#include "src/report/console.hpp"
-#include "src/report/json.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/report/report.hpp"
+#include "src/results/writer.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {
@@ -50,26 +50,26 @@ TEST_F(FollowUp, NarrowsByTakingTurnsAndAddsNoRows) {
 TEST_F(FollowUp, AWrongResultAtAnAddedSizeIsAFailure) {
   wrong_at = 32'000;
   const Results results = go_in_full();
-  EXPECT_THAT(gaps_in(results, Outcome::failed),
+  EXPECT_THAT(skips_in(results, Status::failed),
               ElementsAre(HasSubstr("toy/f64/cuda/32000: wrong result")));
   EXPECT_THAT(console_report(results), HasSubstr("FAILED cuda at 32000"));
 }
 
 TEST_F(FollowUp, ACrashAtAnAddedSizeWouldBeLaidToItsPoint) {
-  std::set<std::string> in_hand;
+  std::set<std::string> current;
   on_cpu("openmp", [&](auto in, auto out) {
-    in_hand.insert(name_of(PointInHand::innermost().value_or(PointId{})));
+    current.insert(name_of(CurrentPoint::innermost().value_or(PointId{})));
     serial_work(0.9e-9)(in, out);
   });
   go_in_full();
-  EXPECT_THAT(in_hand, ::testing::Contains("toy/f64/openmp/32000"));
+  EXPECT_THAT(current, ::testing::Contains("toy/f64/openmp/32000"));
 }
 
 TEST_F(FollowUp, ASizeThatCannotRunIsPassedOver) {
   declarations.emplace_back(
       [](Problem& problem, Toy) { problem.skip_because(problem.size() == 32'000 ? "no" : ""); });
   const Results results = go_in_full();
-  EXPECT_THAT(results.unmeasured, IsEmpty());
+  EXPECT_THAT(results.skipped, IsEmpty());
   EXPECT_EQ(crossovers_of(series_in(results).at(0)).at(0).crossing.value_or(Crossing{}).high,
             100'000);
 }

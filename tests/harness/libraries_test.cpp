@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "src/analysis/warnings.hpp"
-#include "src/devices/threads.hpp"
-#include "src/report/console.hpp"
-#include "src/report/json.hpp"
+#include "src/host/threads.hpp"
+#include "src/report/report.hpp"
+#include "src/results/writer.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {
@@ -63,14 +63,14 @@ TEST_F(Libraries, OneThatWasNotBuiltSkipsOnlyItsVariant) {
   const Results results = go();
   EXPECT_EQ(results.rows.size(), 1);
   EXPECT_THAT(
-      gaps_in(results, Outcome::skipped),
+      skips_in(results, Status::skipped),
       ElementsAre(
           "toy/f64/openmp/1000: this build has no sums; install libsums-dev, and build again"));
 }
 
 TEST_F(Libraries, OneThatDoesNotLoadNamesItsPackage) {
   openmp_calls(removed);
-  EXPECT_THAT(gaps_in(go(), Outcome::skipped),
+  EXPECT_THAT(skips_in(go(), Status::skipped),
               ElementsAre("toy/f64/openmp/1000: libsums.so.1 is gone; install libsums-dev"));
 }
 

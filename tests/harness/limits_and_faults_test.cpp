@@ -5,21 +5,21 @@
 namespace gpubench::testing {
 namespace {
 
-using Admission = FakeBench;
+using Preflight = FakeBench;
 using Faults = FakeBench;
 
-TEST_F(Admission, APointBeyondHostMemoryIsNeverStarted) {
+TEST_F(Preflight, APointBeyondHostMemoryIsNeverStarted) {
   selection.sizes = {1000, std::size_t{1} << 60};
   environment.max_memory = 1e9;
   on_cpu("serial", serial_work(1e-7));
   const Results results = go();
   EXPECT_EQ(results.rows.size(), 1);
   EXPECT_THAT(
-      gaps_in(results, Outcome::skipped),
+      skips_in(results, Status::skipped),
       ElementsAre(HasSubstr("needs 18.4 EB of host memory and 1.00 GB is allowed; --max-memory=")));
 }
 
-TEST_F(Admission, PinnedCopiesAndScratchCountTowardsMemory) {
+TEST_F(Preflight, PinnedCopiesAndScratchCountTowardsMemory) {
   environment.max_memory = 20'000;
   on_cpu("serial", serial_work(1e-7));
   on_gpu(kernel(1e-4));
@@ -29,26 +29,26 @@ TEST_F(Admission, PinnedCopiesAndScratchCountTowardsMemory) {
     });
   });
   EXPECT_THAT(
-      gaps_in(go(), Outcome::skipped),
+      skips_in(go(), Status::skipped),
       ElementsAre(HasSubstr("cuda/1000: needs 32.0 kB"), HasSubstr("openmp/1000: needs 24.0 kB")));
 }
 
-TEST_F(Admission, APointBeyondGpuMemoryStillRunsOnTheCpu) {
+TEST_F(Preflight, APointBeyondGpuMemoryStillRunsOnTheCpu) {
   gpu.faults().free_memory = 1000;
   on_cpu("serial", serial_work(1e-7));
   on_gpu(kernel(1e-4));
   const Results results = go();
   EXPECT_EQ(results.rows.size(), 1);
-  EXPECT_THAT(gaps_in(results, Outcome::skipped), ElementsAre(HasSubstr("16.0 kB of GPU memory")));
+  EXPECT_THAT(skips_in(results, Status::skipped), ElementsAre(HasSubstr("16.0 kB of GPU memory")));
 }
 
-TEST_F(Admission, ARefusedAllocationIsASkip) {
+TEST_F(Preflight, ARefusedAllocationIsASkip) {
   gpu.faults().refuses_pinning = true;
   on_gpu(kernel(1e-4));
-  EXPECT_THAT(gaps_in(go(), Outcome::skipped), ElementsAre(HasSubstr("no pinned memory")));
+  EXPECT_THAT(skips_in(go(), Status::skipped), ElementsAre(HasSubstr("no pinned memory")));
 }
 
-TEST_F(Admission, ASlowPointIsSkippedWithoutBeingRunAndTheFlagLiftsThat) {
+TEST_F(Preflight, ASlowPointIsSkippedWithoutBeingRunAndTheFlagLiftsThat) {
   selection.sizes = {4'000'000};
   environment.max_time = 2;
   std::size_t largest_run = 0;
@@ -57,7 +57,7 @@ TEST_F(Admission, ASlowPointIsSkippedWithoutBeingRunAndTheFlagLiftsThat) {
     serial_work(1e-6)(in, out);
   });
   EXPECT_THAT(
-      gaps_in(go(), Outcome::skipped),
+      skips_in(go(), Status::skipped),
       ElementsAre(HasSubstr("24.0 s at 4.00 s a call, and 2.00 s is allowed; --max-time=3")));
   EXPECT_LT(largest_run, 100'000);
 
@@ -67,17 +67,17 @@ TEST_F(Admission, ASlowPointIsSkippedWithoutBeingRunAndTheFlagLiftsThat) {
   EXPECT_LE(gpu.now() - start, 36);
 }
 
-TEST_F(Admission, RepetitionsShareTheTimeAllowed) {
+TEST_F(Preflight, RepetitionsShareTheTimeAllowed) {
   selection.sizes = {1'000'000};
   environment.max_time = 2;
   on_cpu("serial", serial_work(1e-7));
   EXPECT_EQ(go().rows.size(), 1);
 
-  EXPECT_THAT(gaps_in(go({.repetitions = 20}), Outcome::skipped),
+  EXPECT_THAT(skips_in(go({.repetitions = 20}), Status::skipped),
               ElementsAre(HasSubstr("would take about 8.20 s")));
 }
 
-TEST_F(Admission, OverheadAtSmallSizesIsNotScaledUp) {
+TEST_F(Preflight, OverheadAtSmallSizesIsNotScaledUp) {
   selection.sizes = {10, 1'000'000};
   environment.max_time = 1;
   on_cpu("serial", [&](auto in, auto out) {
@@ -94,7 +94,7 @@ TEST_F(Faults, AnErrorFailsOnePointOnly) {
     kernel(1e-4)(in, out);
   });
   const Results results = go();
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre("toy/f64/cuda/100: bad launch"));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre("toy/f64/cuda/100: bad launch"));
   EXPECT_EQ(results.rows.size(), 16);
 }
 
@@ -104,7 +104,7 @@ TEST_F(Faults, ALostGpuKeepsFinishedPointsAndTheCpuGoesOn) {
   on_cpu("serial", serial_work(1e-6));
   on_gpu([&](auto in, auto out) { kernel(in.size() == 10 ? 1e-4 : 3)(in, out); });
   const Results results = go();
-  EXPECT_THAT(gaps_in(results, Outcome::failed),
+  EXPECT_THAT(skips_in(results, Status::failed),
               ElementsAre(HasSubstr("cuda/100: CUDA error 702"),
                           HasSubstr("since the error in toy/f64/cuda/100")));
   EXPECT_EQ(results.rows.size(), 3 + 8);
@@ -119,7 +119,7 @@ TEST_F(Faults, AFailureInALaterRepetitionWithdrawsThePoint) {
     serial_work(1e-6)(in, out);
   });
   const Results results = go({.repetitions = 3});
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre(HasSubstr("worn out")));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("worn out")));
   ASSERT_EQ(results.rows.size(), 1);
   EXPECT_EQ(results.rows[0].repetitions.size(), 3);
 }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "src/measure/point_in_hand.hpp"
-#include "src/plan/declaration.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/plan/case.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
@@ -23,13 +23,13 @@ std::vector<std::string> failures(Serial serial, Other other, const Declare& mor
   const auto fill = [](std::span<T> out, auto element) {
     for (int k = 0; k < std::ssize(out); ++k) out[k] = static_cast<T>(element(k));
   };
-  return gaps_in(run_own([&](Problem& problem) {
-                   const auto out = problem.output<T>("out", problem.size());
-                   problem.cpu("openmp", calling(fill, out, other));
-                   problem.cpu("serial", calling(fill, out, serial));
-                   if (more) more(problem);
-                 }),
-                 Outcome::failed);
+  return skips_in(run_own([&](Problem& problem) {
+                    const auto out = problem.output<T>("out", problem.size());
+                    problem.cpu("openmp", calling(fill, out, other));
+                    problem.cpu("serial", calling(fill, out, serial));
+                    if (more) more(problem);
+                  }),
+                  Status::failed);
 }
 
 double ramp(int k) { return k - 50; }
@@ -41,12 +41,12 @@ TEST(OwnWorkload, RoundingPassesEvenNearZero) {
 TEST(OwnWorkload, ACrashInTheReferenceWouldBeLaidToItAndNotToThePointBeingChecked) {
   const auto as = [](const char* variant) {
     return [variant](int k) {
-      EXPECT_EQ(PointInHand::innermost().value_or(PointId{}).variant, variant);
+      EXPECT_EQ(CurrentPoint::innermost().value_or(PointId{}).variant, variant);
       return ramp(k);
     };
   };
   EXPECT_THAT(failures<float>(as("serial"), as("openmp")), IsEmpty());
-  EXPECT_FALSE(PointInHand::innermost());
+  EXPECT_FALSE(CurrentPoint::innermost());
 }
 
 TEST(OwnWorkload, AWrongValueIsNamed) {
@@ -87,7 +87,7 @@ TEST(OwnWorkload, AReferenceThatIsUnfitIsBlamedItself) {
   const Results results = run_own(
       [](Problem& problem) { problem.cpu(calling([](auto) {}, problem.output<float>("out", 5))); });
   EXPECT_THAT(results.rows, IsEmpty());
-  EXPECT_THAT(gaps_in(results, Outcome::failed).at(0), HasSubstr("'out' was never written"));
+  EXPECT_THAT(skips_in(results, Status::failed).at(0), HasSubstr("'out' was never written"));
 }
 
 TEST(OwnWorkload, StateThatIsLeftAloneIsNamed) {
@@ -97,7 +97,7 @@ TEST(OwnWorkload, StateThatIsLeftAloneIsNamed) {
     problem.cpu("openmp", calling([](auto) {}, state));
   });
   EXPECT_EQ(results.rows.at(0).demand.cost.bytes, 40);
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre(HasSubstr("still holds its input")));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("still holds its input")));
 }
 
 TEST(OwnWorkload, OneFunctionGetsOneThreadAndThenAll) {
@@ -125,7 +125,7 @@ TEST(OwnWorkload, ARefusalCoversBothVariantsOfOneFunction) {
     problem.cpu(calling(count_up, problem.output<float>("out", 5)));
     problem.skip_because("too odd");
   });
-  EXPECT_THAT(gaps_in(results, Outcome::skipped),
+  EXPECT_THAT(skips_in(results, Status::skipped),
               ElementsAre("own/f32/serial/100: too odd", "own/f32/openmp/100: too odd"));
 }
 
@@ -135,7 +135,7 @@ TEST(OwnWorkload, AReferenceThatRefusesTheSizeIsNotRun) {
     problem.cpu("serial", calling([] { ADD_FAILURE(); }));
     problem.skip_because("too odd");
   });
-  EXPECT_THAT(gaps_in(results, Outcome::skipped).at(0),
+  EXPECT_THAT(skips_in(results, Status::skipped).at(0),
               HasSubstr("the serial variant, which is the reference, is skipped: too odd"));
 }
 
@@ -156,7 +156,7 @@ TEST(OwnWorkload, AReferenceThatWouldTakeTooLongIsNotRun) {
   const Results results =
       run({{.name = "own", .default_sizes = "100,1e6", .types = {{DType::f32, declare}}}}, {},
           environment);
-  EXPECT_THAT(gaps_in(results, Outcome::skipped).at(1),
+  EXPECT_THAT(skips_in(results, Status::skipped).at(1),
               HasSubstr("openmp/1000000: the serial variant, which is the reference, would take"));
   EXPECT_LT(now, 100);
 }

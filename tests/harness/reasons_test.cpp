@@ -1,4 +1,4 @@
-#include "src/report/reasons.hpp"
+#include "src/report/sentences.hpp"
 
 #include "tests/support/fake_bench.hpp"
 

@@ -1,6 +1,6 @@
-#include "src/report/console.hpp"
-#include "src/report/json.hpp"
-#include "src/text/strings.hpp"
+#include "src/report/report.hpp"
+#include "src/io/strings.hpp"
+#include "src/results/writer.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {

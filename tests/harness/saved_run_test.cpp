@@ -1,8 +1,7 @@
-#include "src/files/result_file.hpp"
-#include "src/plan/recorded_gpu.hpp"
-#include "src/report/console.hpp"
-#include "src/report/json.hpp"
-#include "src/report/markdown.hpp"
+#include "src/plan/plan.hpp"
+#include "src/report/report.hpp"
+#include "src/results/reader.hpp"
+#include "src/results/writer.hpp"
 #include "tests/support/fake_bench.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -107,7 +106,7 @@ TEST_F(SavedRun, ARecordedGpuIsMarkedAndKeptOutOfTheBenchmarks) {
 TEST_F(SavedRun, SizesThatTheRecordingLacksAreNotInvented) {
   const Results saved = go_in_full();
   selection.sizes = {100, 5000};
-  EXPECT_THAT(gaps_in(against_recording(saved), Outcome::skipped),
+  EXPECT_THAT(skips_in(against_recording(saved), Status::skipped),
               ElementsAre(::testing::ContainsRegex("cuda/5000: .*does not have it")));
   selection.sizes = {5000};
   EXPECT_THAT(input_error_of([&] { against_recording(saved); }),

@@ -1,5 +1,5 @@
 #include "src/analysis/warnings.hpp"
-#include "src/ceilings/ceilings.hpp"
+#include "src/measure/ceilings.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {
@@ -8,7 +8,7 @@ namespace {
 using Timers = FakeBench;
 
 constexpr double exactly = 1e-12;
-constexpr double launch = FakeDevice::launch_cost;
+constexpr double launch_cost = FakeDevice::launch_cost;
 
 TEST_F(Timers, EachSpansItsOwnPhase) {
   constexpr double work = 3e-4;
@@ -22,12 +22,12 @@ TEST_F(Timers, EachSpansItsOwnPhase) {
   };
 
   EXPECT_NEAR(time("compute"), work, exactly);
-  EXPECT_NEAR(time("resident"), launch + work, exactly);
+  EXPECT_NEAR(time("resident"), launch_cost + work, exactly);
   EXPECT_NEAR(time("h2d/transfer:pinned"), pinned, exactly);
   EXPECT_NEAR(time("d2h/transfer:pinned"), pinned, exactly);
-  EXPECT_NEAR(time("total/transfer:pinned"), launch + pinned + work + pinned, exactly);
-  EXPECT_NEAR(time("h2d/transfer:pageable"), pageable, launch);
-  EXPECT_NEAR(time("total/transfer:pageable"), launch + pageable + work + pageable, exactly);
+  EXPECT_NEAR(time("total/transfer:pinned"), launch_cost + pinned + work + pinned, exactly);
+  EXPECT_NEAR(time("h2d/transfer:pageable"), pageable, launch_cost);
+  EXPECT_NEAR(time("total/transfer:pageable"), launch_cost + pageable + work + pageable, exactly);
 }
 
 TEST_F(Timers, ComputeLeavesOutALaunchCostLongerThanTheKernel) {
@@ -45,7 +45,7 @@ TEST_F(Timers, AHoldThatTimesOutFallsBackAndSaysSo) {
   });
   const Results results = go();
   const auto compute = measured(results, "toy/f64/cuda/1000/compute");
-  EXPECT_NEAR(compute.time.median, launch + 1e-3, exactly);
+  EXPECT_NEAR(compute.time.median, launch_cost + 1e-3, exactly);
   EXPECT_EQ(compute.stream_held, false);
 }
 
@@ -104,18 +104,19 @@ TEST_F(Timers, ADisturbedRowKeepsItsSamplesAndWarns) {
 TEST_F(Timers, CeilingsAreTheDevicesOwnRates) {
   using enum Ceiling;
   Ceilings found;
-  measure_gpu_ceilings({Ceiling::launch, queued_kernel, upload_pinned, download_pageable, both_ways,
-                        gpu_copy, gpu_read, gpu_f32, gpu_f64, gpu_f64_tensor},
+  measure_gpu_ceilings({Ceiling::launch_cost, queued_kernel, upload_pinned, download_pageable,
+                        both_ways, gpu_copy, gpu_read, gpu_f32, gpu_f64, gpu_f64_tensor},
                        environment, [&](Ceiling ceiling, double value) { found[ceiling] = value; });
-  const Ceilings expected{{Ceiling::launch, FakeDevice::launch_cost + FakeDevice::empty_kernel},
-                          {queued_kernel, FakeDevice::empty_kernel},
-                          {upload_pinned, FakeDevice::pinned_rate},
-                          {download_pageable, FakeDevice::pageable_rate},
-                          {both_ways, 2 * FakeDevice::pinned_rate},
-                          {gpu_copy, FakeDevice::memory_rate},
-                          {gpu_read, FakeDevice::memory_rate},
-                          {gpu_f32, FakeDevice::f32_rate},
-                          {gpu_f64, FakeDevice::f64_rate}};
+  const Ceilings expected{
+      {Ceiling::launch_cost, FakeDevice::launch_cost + FakeDevice::empty_kernel},
+      {queued_kernel, FakeDevice::empty_kernel},
+      {upload_pinned, FakeDevice::pinned_rate},
+      {download_pageable, FakeDevice::pageable_rate},
+      {both_ways, 2 * FakeDevice::pinned_rate},
+      {gpu_copy, FakeDevice::memory_rate},
+      {gpu_read, FakeDevice::memory_rate},
+      {gpu_f32, FakeDevice::f32_rate},
+      {gpu_f64, FakeDevice::f64_rate}};
   ASSERT_EQ(found.size(), expected.size());
   for (const auto& [ceiling, value] : expected) {
     EXPECT_NEAR(found.at(ceiling) / value, 1, 1e-3) << info_of(ceiling).key;

@@ -44,7 +44,7 @@ TEST_F(TransferModes, OverlapRunsBothCopiesAtOnce) {
 TEST_F(TransferModes, OverlapIsVerifiedOnItsOwn) {
   selection.transfers = {Transfer::pinned, Transfer::overlap, Transfer::mapped, Transfer::pageable};
   declare_streamed(1);
-  EXPECT_THAT(gaps_in(go(), Outcome::failed), ElementsAre(HasSubstr("wrong result")));
+  EXPECT_THAT(skips_in(go(), Status::failed), ElementsAre(HasSubstr("wrong result")));
 }
 
 TEST_F(TransferModes, ThePlainCallIsVerifiedWhenOnlyOverlapCopies) {
@@ -57,7 +57,7 @@ TEST_F(TransferModes, ThePlainCallIsVerifiedWhenOnlyOverlapCopies) {
     idle.prepare = [](Context&) -> Call { return [] {}; };
     problem.variant(idle);
   });
-  EXPECT_THAT(gaps_in(go(), Outcome::failed),
+  EXPECT_THAT(skips_in(go(), Status::failed),
               ElementsAre(HasSubstr("cuda-naive/4000003: wrong result")));
 }
 
@@ -65,7 +65,7 @@ TEST_F(TransferModes, LanesThatDoNotWaitForEachOtherAreCaught) {
   selection.transfers = {Transfer::overlap};
   declare_streamed();
   gpu.faults().ignores_order = true;
-  EXPECT_THAT(gaps_in(go(), Outcome::failed), ElementsAre(HasSubstr("wrong result")));
+  EXPECT_THAT(skips_in(go(), Status::failed), ElementsAre(HasSubstr("wrong result")));
 }
 
 TEST_F(TransferModes, MappedCopiesNothing) {
@@ -81,7 +81,7 @@ TEST_F(TransferModes, AWorkloadThatCannotBeSplitSaysWhyAndRunsTheRest) {
   on_gpu(kernel(1e-6));
   declarations.emplace_back([](Problem& problem, Toy) { problem.cannot_split("it is one lump"); });
   const Results results = go();
-  EXPECT_THAT(gaps_in(results, Outcome::skipped),
+  EXPECT_THAT(skips_in(results, Status::skipped),
               ElementsAre(HasSubstr("cannot be split: it is one lump")));
   ASSERT_EQ(results.rows.size(), 1);
   EXPECT_EQ(results.rows[0].id.transfer, Transfer::pinned);

@@ -12,7 +12,7 @@ class Verification : public FakeBench {
     const Results results = go();
     EXPECT_THAT(results.rows, IsEmpty());
     EXPECT_THAT(results.first_calls, IsEmpty());
-    const auto failures = gaps_in(results, Outcome::failed);
+    const auto failures = skips_in(results, Status::failed);
     return failures.size() == 1 ? failures[0] : "not exactly one failure";
   }
 };
@@ -28,7 +28,7 @@ TEST_F(Verification, CatchesANoOpThatFollowsARightVariant) {
   on_cpu("serial", serial_work(1e-9));
   on_cpu("openmp", [](auto, auto) {});
   const Results results = go();
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre(HasSubstr("toy/f64/openmp/1000")));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("toy/f64/openmp/1000")));
   EXPECT_EQ(results.rows.size(), 1);
 }
 
@@ -107,16 +107,16 @@ TEST_F(Verification, AllowsWorkElsewhereThatWaitsForTheUpload) {
         gpu.spend(1e-5);
       },
       Waits::maybe);
-  EXPECT_THAT(go().unmeasured, IsEmpty());
+  EXPECT_THAT(go().skipped, IsEmpty());
 }
 
 TEST_F(Verification, NeverRehearsesACallThatWaits) {
   on_gpu([&](auto in, auto out) {
-    EXPECT_FALSE(gpu.is_rehearsing());
+    EXPECT_FALSE(gpu.is_capturing());
     kernel(1e-5)(in, out);
     gpu.synchronize();
   });
-  EXPECT_THAT(go().unmeasured, IsEmpty());
+  EXPECT_THAT(go().skipped, IsEmpty());
 }
 
 TEST_F(Verification, CatchesWorkThatStraysOnlyAtALargerSize) {
@@ -125,7 +125,7 @@ TEST_F(Verification, CatchesWorkThatStraysOnlyAtALargerSize) {
     if (in.size() > 10) twice(in, out);
     kernel(1e-5)(in, out);
   });
-  EXPECT_THAT(gaps_in(go(), Outcome::failed),
+  EXPECT_THAT(skips_in(go(), Status::failed),
               ElementsAre(HasSubstr("cuda/1000: it queues work on another stream")));
 }
 
@@ -145,7 +145,7 @@ TEST_F(Verification, RehearsesNothingIfTheStreamCheckIsOff) {
   gpu.faults().leaves_a_fork = true;
   Workload unchecked = workload();
   unchecked.types.front().stream_check = StreamCheck::off;
-  EXPECT_THAT(run({unchecked}, selection, environment).unmeasured, IsEmpty());
+  EXPECT_THAT(run({unchecked}, selection, environment).skipped, IsEmpty());
 }
 
 TEST_F(Verification, CatchesAKernelThatWritesPastTheEnd) {
@@ -162,7 +162,7 @@ TEST_F(Verification, CatchesAWriteBeforeTheStartAndBlamesNoOtherVariant) {
     *(out.data() - 2) = 0;
   });
   on_cpu("openmp", serial_work(1e-9));
-  EXPECT_THAT(gaps_in(go(), Outcome::failed),
+  EXPECT_THAT(skips_in(go(), Status::failed),
               ElementsAre("toy/f64/serial/1000: wrote before the start of 'out': to index -2"));
 }
 
@@ -174,13 +174,13 @@ TEST_F(Verification, CatchesAnOverrunThatBeginsWhileTiming) {
   });
   const Results results = go();
   EXPECT_THAT(results.rows, IsEmpty());
-  EXPECT_THAT(gaps_in(results, Outcome::failed), ElementsAre(HasSubstr("to element 1003")));
+  EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("to element 1003")));
 }
 
 TEST_F(Verification, WithoutGuardZonesAnArrayIsItsWholeAllocation) {
   environment.no_guard_zones = true;
   on_gpu(kernel(1e-5));
-  EXPECT_THAT(go().unmeasured, IsEmpty());
+  EXPECT_THAT(go().skipped, IsEmpty());
   EXPECT_EQ(gpu.largest_allocation(), 1000 * sizeof(double));
 }
 
@@ -199,7 +199,7 @@ TEST_F(Verification, ChecksEverySize) {
     if (in.size() == 100) out[50] += 1e-9;
   });
   const Results results = go();
-  EXPECT_THAT(gaps_in(results, Outcome::failed),
+  EXPECT_THAT(skips_in(results, Status::failed),
               ElementsAre(HasSubstr("serial/100: wrong result")));
   EXPECT_EQ(results.rows.size(), 2);
 }

@@ -8,13 +8,14 @@ if(NOT GPUBENCH_HAS_SANITIZERS)
   set(flags "")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/text/*.cpp
-     ${PROJECT_SOURCE_DIR}/src/files/*.cpp ${PROJECT_SOURCE_DIR}/src/compare/*.cpp)
-list(FILTER sources EXCLUDE REGEX shipped_runs)
-add_library(gpubench_readers OBJECT ${sources} properties.cpp)
+set(src ${PROJECT_SOURCE_DIR}/src)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/results/*reader.cpp ${src}/results/*importer.cpp)
+add_library(gpubench_readers OBJECT ${sources} ${src}/analysis/comparison.cpp ${src}/analysis/differences.cpp
+            ${src}/analysis/movement.cpp ${src}/analysis/significance.cpp properties.cpp)
+set_target_properties(gpubench_readers PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(gpubench_readers PUBLIC gpubench_harness gpubench_flags)
-target_compile_options(gpubench_readers PUBLIC ${flags} -O1 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-target_compile_definitions(gpubench_readers PUBLIC _GLIBCXX_ASSERTIONS)
+target_compile_options(gpubench_readers PUBLIC ${flags} -O0 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+target_compile_definitions(gpubench_readers PUBLIC _GLIBCXX_ASSERTIONS PRIVATE GPUBENCH_BIN_TO_DATA="")
 target_link_options(gpubench_readers PUBLIC ${flags})
 
 add_executable(gpubench_reader_tests property_test.cpp)

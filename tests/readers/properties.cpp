@@ -6,17 +6,13 @@
 #include <stdexcept>
 
 #include "gpubench/errors.hpp"
-#include "src/compare/comparison.hpp"
-#include "src/files/benchmark_file.hpp"
-#include "src/files/npy.hpp"
-#include "src/files/result_file.hpp"
-#include "src/report/comparison_json.hpp"
-#include "src/report/comparison_report.hpp"
-#include "src/report/console.hpp"
+#include "src/analysis/comparison.hpp"
+#include "src/io/npy.hpp"
+#include "src/io/numbers.hpp"
 #include "src/report/machine_text.hpp"
-#include "src/report/markdown.hpp"
-#include "src/text/numbers.hpp"
-#include "src/text/sizes.hpp"
+#include "src/report/report.hpp"
+#include "src/results/reader.hpp"
+#include "src/results/timings.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace gpubench::testing {

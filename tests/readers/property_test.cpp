@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "src/files/json_text.hpp"
-#include "src/files/npy.hpp"
-#include "src/text/sizes.hpp"
+#include "src/io/json.hpp"
+#include "src/io/npy.hpp"
+#include "src/io/numbers.hpp"
 #include "tests/readers/properties.hpp"
 
 namespace gpubench::testing {

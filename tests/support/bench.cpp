@@ -11,7 +11,7 @@ Results run(const std::vector<Workload>& workloads, const Selection& selection,
             const Environment& environment, const Schedule& schedule,
             const Runner::OnOutput& on_output) {
   const Plan plan = make_plan(workloads, selection, environment.max_memory);
-  Recorder recorder({.unmeasured = plan.unsupported});
+  Recorder recorder({.skipped = plan.unsupported});
   run_points(plan.points, schedule, environment, recorder, on_output);
   return recorder.results();
 }
@@ -43,12 +43,12 @@ Measurement measured(const Results& results, const std::string& name) {
   return row_named(results, name).repetitions.at(0);
 }
 
-std::vector<std::string> gaps_in(const Results& results, Outcome outcome) {
-  std::vector<std::string> gaps;
-  for (const Unmeasured& gap : results.unmeasured) {
-    if (gap.outcome == outcome) gaps.push_back(name_of(gap.point) + ": " + gap.reason);
+std::vector<std::string> skips_in(const Results& results, Status status) {
+  std::vector<std::string> skips;
+  for (const Skipped& skip : results.skipped) {
+    if (skip.status == status) skips.push_back(name_of(skip.point) + ": " + skip.reason);
   }
-  return gaps;
+  return skips;
 }
 
 Device* real_gpu() {

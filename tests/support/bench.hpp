@@ -32,7 +32,7 @@ const Row& row_named(const Results& results, const std::string& name);
 Measurement measured(const Results& results, const std::string& name);
 
 /// "name: reason" for each.
-std::vector<std::string> gaps_in(const Results& results, Outcome outcome);
+std::vector<std::string> skips_in(const Results& results, Status status);
 
 /// Null without a GPU; a test then skips.
 Device* real_gpu();

@@ -10,7 +10,7 @@ namespace gpubench::testing {
 
 void FakeDevice::enqueue(Lane lane, double seconds, std::function<void()> action) {
   now_ += launch_cost;
-  if (!is_rehearsing_) queue(lane).steps.push_back({now_, seconds, std::move(action)});
+  if (!is_capturing_) queue(lane).steps.push_back({now_, seconds, std::move(action)});
 }
 
 void FakeDevice::run_until(Lane lane, std::size_t finished) {
@@ -121,18 +121,18 @@ std::optional<double> FakeDevice::time(const std::function<void()>& queue_work, 
   return now_ - start;
 }
 
-Rehearsal FakeDevice::rehearse(const std::function<void()>& queue_work) {
+Capture FakeDevice::capture(const std::function<void()>& queue_work) {
   synchronize();
   const int waits_before = waits_;
-  is_rehearsing_ = true;
+  is_capturing_ = true;
   try {
     queue_work();
   } catch (const std::exception&) {
     ++waits_;
   }
-  is_rehearsing_ = false;
-  if (waits_ != waits_before) return Rehearsal::cut_short;
-  return faults_.leaves_a_fork ? Rehearsal::left_a_fork : Rehearsal::complete;
+  is_capturing_ = false;
+  if (waits_ != waits_before) return Capture::cut_short;
+  return faults_.leaves_a_fork ? Capture::left_a_fork : Capture::complete;
 }
 
 bool FakeDevice::recover() {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <set>
 
-#include "src/devices/device.hpp"
+#include "src/gpu/device.hpp"
 
 namespace gpubench::testing {
 
@@ -39,7 +39,7 @@ class FakeDevice final : public Device {
   Faults& faults() { return faults_; }
   [[nodiscard]] double now() const { return now_; }
   [[nodiscard]] int evictions() const { return evictions_; }
-  [[nodiscard]] bool is_rehearsing() const { return is_rehearsing_; }
+  [[nodiscard]] bool is_capturing() const { return is_capturing_; }
   [[nodiscard]] std::size_t largest_allocation() const { return largest_allocation_; }
   void spend(double seconds) { now_ += seconds; }
   void launch(double seconds, std::function<void()> kernel);
@@ -65,7 +65,7 @@ class FakeDevice final : public Device {
   void synchronize_all() override { synchronize(); }
   std::set<Disturbance> disturbances() override { return faults_.disturbances; }
   std::optional<double> time(const std::function<void()>& queue_work, Hold hold) override;
-  Rehearsal rehearse(const std::function<void()>& queue_work) override;
+  Capture capture(const std::function<void()>& queue_work) override;
   bool recover() override;
 
  private:
@@ -90,7 +90,7 @@ class FakeDevice final : public Device {
   std::array<Queue, 3> queues_;
   std::set<std::pair<const std::byte*, const std::byte*>> pinned_;
   double now_ = 0;
-  bool is_rehearsing_ = false;
+  bool is_capturing_ = false;
   std::size_t largest_allocation_ = 0;
   int waits_ = 0;
   int evictions_ = 0;

@@ -5,11 +5,11 @@ namespace gpubench::testing {
 namespace {
 
 /// With the sweep's allowance for drift, of 10%.
-Crossover with_speedups(const std::map<std::size_t, double>& speedups, std::size_t pairing = 2) {
-  Standings standings;
-  for (const auto& [size, speedup] : speedups)
-    standings[size] = standing_of({speedup, speedup, speedup}, {1, 1, 1});
-  return find_crossover(standings, all_pairings().at(pairing));
+Crossover with_speedups(const std::map<std::size_t, double>& ratios, std::size_t pairing = 2) {
+  Speedups speedups;
+  for (const auto& [size, speedup] : ratios)
+    speedups[size] = standing_of({speedup, speedup, speedup}, {1, 1, 1});
+  return find_crossover(speedups, all_pairings().at(pairing));
 }
 
 std::string said(const Crossover& crossover) { return sentence_for(crossover, {}, {}); }
@@ -26,7 +26,7 @@ TEST(Crossover, InterpolatesOnLogAxes) {
 
 TEST(Crossover, TheBestSpeedUpLeavesOutALonePeak) {
   const auto best = [](const std::map<std::size_t, double>& speedups) {
-    return best_speedup(with_speedups(speedups).standings);
+    return best_speedup(with_speedups(speedups).speedups);
   };
   EXPECT_EQ(best({{10, 16}, {100, 400}, {1000, 100}}), 100);
   EXPECT_EQ(best({{10, 2}, {100, 32}, {1000, 20}}), 32);
@@ -68,10 +68,10 @@ TEST(Crossover, AfterAPlateauIsWhereTheLeadShows) {
 }
 
 TEST(Crossover, ASlowRiseThroughTheNoiseIsNoPlateau) {
-  Standings standings{{1, {{0.1, 0.1, 0.1}}}, {10'000, {{3, 3, 3}}}};
+  Speedups speedups{{1, {{0.1, 0.1, 0.1}}}, {10'000, {{3, 3, 3}}}};
   for (const auto& [size, speedup] : {std::pair{10, 0.8}, {100, 1.0}, {1000, 1.25}})
-    standings[size] = {{speedup, 0.5, 2}};
-  EXPECT_NEAR(crossing_of(find_crossover(standings)).size, 100, 1e-9);
+    speedups[size] = {{speedup, 0.5, 2}};
+  EXPECT_NEAR(crossing_of(find_crossover(speedups)).size, 100, 1e-9);
 }
 
 TEST(Crossover, IsTheLastOfSeveralAndTheOthersAreNamed) {
@@ -102,7 +102,7 @@ TEST(Crossover, AlwaysAndNever) {
   EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.8}}).verdict, Verdict::never);
 }
 
-TEST(Standings, TwoMeasurementsThatDisagreeWidenTheirNeighbours) {
+TEST(Speedups, TwoMeasurementsThatDisagreeWidenTheirNeighbours) {
   const Estimate one{1, 1, 1};
   const Estimate more{1.25, 1.25, 1.25};
   Evidence evidence{.swept = {{100, {more, one}}, {5000, {more, one}}}};
@@ -122,10 +122,9 @@ class Sides : public ::testing::Test {
                             .repetitions = {{.time = {time, time, time}}}});
   }
   void skip(const std::string& variant, std::size_t size) {
-    results.unmeasured.push_back(
-        {{{}, variant, variant == "cuda" ? Target::gpu : Target::cpu, size},
-         Outcome::skipped,
-         "too large"});
+    results.skipped.push_back({{{}, variant, variant == "cuda" ? Target::gpu : Target::cpu, size},
+                               Status::skipped,
+                               "too large"});
   }
   Sides() {
     for (const auto& [variant, at_10, at_100] :

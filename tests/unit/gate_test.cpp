@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "src/compare/comparison.hpp"
+#include "src/analysis/comparison.hpp"
 
 namespace gpubench::testing {
 namespace {

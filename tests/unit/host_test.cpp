@@ -1,8 +1,7 @@
-#include "src/devices/host_limits.hpp"
-#include "src/devices/load_watch.hpp"
-#include "src/devices/memory.hpp"
-#include "src/devices/nvml.hpp"
-#include "src/devices/threads.hpp"
+#include "src/host/host.hpp"
+#include "src/gpu/nvml.hpp"
+#include "src/host/memory.hpp"
+#include "src/host/threads.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/scratch_folder.hpp"
 

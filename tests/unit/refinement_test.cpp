@@ -1,5 +1,4 @@
 // The real search and analysis, on made-up curves whose crossovers are known.
-#include "src/analysis/refinement.hpp"
 
 #include <fmt/format.h>
 
@@ -40,7 +39,7 @@ class Simulation {
       const auto size = next_rematch(standings_of(evidence), between, {});
       if (!size) break;
       const double mood = truth(static_cast<double>(*size)) * jitter(noise_.visit);
-      Rematch::Rounds rounds;
+      Rounds rounds;
       while (needs_another_round(rounds))
         rounds.push_back({mood * jitter(noise_.round) * spike(), spike()});
       evidence.rematches[*size].push_back(rounds);
@@ -133,7 +132,7 @@ TEST(Refinement, BothEndsOfALeadAreFound) {
     });
     ASSERT_EQ(found.verdict, Verdict::unclear);
     ASSERT_FALSE(found.leads.empty());
-    const Stretch lead = found.leads.back();
+    const Wins lead = found.leads.back();
     covered += static_cast<int>(covers(lead.begins, 2345) && covers(lead.ends, 3.21e6) &&
                                 width_of(lead.ends) < 2);
   }
@@ -156,7 +155,7 @@ TEST(Refinement, KeepsToTheSizesAllowed) {
       Simulation(0, {}).search(truth, Between::powers_of_two).crossing.value_or(Crossing{});
   EXPECT_EQ(jagged.low, 2048);
   EXPECT_EQ(jagged.high, 4096);
-  EXPECT_EQ(Simulation(0, {}).search(truth, Between::none).standings.size(), 8);
+  EXPECT_EQ(Simulation(0, {}).search(truth, Between::none).speedups.size(), 8);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
-#include "src/text/numbers.hpp"
-#include "src/text/sizes.hpp"
-#include "src/text/strings.hpp"
-#include "src/text/units.hpp"
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
+#include "src/io/units.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {

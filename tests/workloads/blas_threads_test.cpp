@@ -2,7 +2,7 @@
 #include <ctime>
 
 #include "libraries/blas.hpp"
-#include "src/devices/threads.hpp"
+#include "src/host/threads.hpp"
 #include "src/measure/arena.hpp"
 #include "tests/support/bench.hpp"
 

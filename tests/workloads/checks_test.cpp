@@ -50,7 +50,7 @@ TEST(Checks, EveryWorkloadNoticesOneWrongElementInAnyResult) {
                                .variants = {"serial"},
                                .params = {{"planner", "estimate"}}},
                               quick_environment(), {}, try_spoiling);
-  for (const Unmeasured& gap : results.unmeasured) seen.insert(gap.point.series.workload);
+  for (const Skipped& gap : results.skipped) seen.insert(gap.point.series.workload);
   EXPECT_EQ(seen.size(), registered_workloads().size());
 }
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "common/histc_rules.hpp"
-#include "src/files/npy.hpp"
+#include "src/io/npy.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/workloads/sides.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gpubench/simd.hpp"
-#include "src/devices/host_info.hpp"
+#include "src/host/host.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
@@ -36,11 +36,11 @@ class OnEachSide : public ::testing::TestWithParam<std::string> {
               ++points;
               if (on_output) on_output(point, inputs, arrays);
             });
-    EXPECT_THAT(gaps_in(results, Outcome::failed), IsEmpty());
-    EXPECT_THAT(gaps_in(results, Outcome::skipped),
+    EXPECT_THAT(skips_in(results, Status::failed), IsEmpty());
+    EXPECT_THAT(skips_in(results, Status::skipped),
                 ::testing::Each(::testing::ContainsRegex("cannot be split|; install ")));
-    if (points == 0 && !gaps_in(results, Outcome::skipped).empty()) {
-      GTEST_SKIP() << gaps_in(results, Outcome::skipped).back();
+    if (points == 0 && !skips_in(results, Status::skipped).empty()) {
+      GTEST_SKIP() << skips_in(results, Status::skipped).back();
     }
     EXPECT_GT(points, 0);
   }

@@ -1,0 +1,171 @@
+#include "src/analysis/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "src/io/strings.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double errors_for_95_percent = 1.645;  // on one side
+constexpr double rounding = 1e-9;                // so that 110 over 100 is not past 10%
+
+/// What one side has under one name.
+struct Showing {
+  Sample sample{};
+  const Timing* worst = nullptr;  ///< of its entries, in any run
+
+  void note(const Timing& timing) {
+    if (worst == nullptr || timing.status > worst->status) worst = &timing;
+  }
+  [[nodiscard]] bool is(Status status) const { return worst != nullptr && worst->status == status; }
+  [[nodiscard]] std::optional<double> seconds() const {
+    return sample.entries.empty() ? std::nullopt : std::optional(sample.median_seconds());
+  }
+};
+
+struct Pair {
+  std::string_view name;
+  Showing before{};
+  Showing after{};
+};
+
+/// In order of first appearance. A point that NEW left out speaks for the rows that it had, and a
+/// failed one that had none stands for itself.
+std::vector<Pair> pairs_of(const Runs& before, const Runs& after) {
+  std::vector<Pair> pairs;
+  std::unordered_map<std::string_view, std::size_t> places;
+  const auto pair_named = [&](std::string_view name) -> Pair& {
+    const auto [place, is_new] = places.try_emplace(name, pairs.size());
+    return is_new ? pairs.emplace_back(Pair{name}) : pairs[place->second];
+  };
+  for (const auto& [runs, side] : {std::pair(&before, &Pair::before), {&after, &Pair::after}}) {
+    for (std::size_t run = 0; run < runs->size(); ++run) {
+      for (const Timing& timing : (*runs)[run].rows) {
+        Showing& showing = pair_named(timing.name).*side;
+        showing.note(timing);
+        if (timing.status == Status::measured) showing.sample.entries.push_back({run, &timing});
+      }
+    }
+  }
+
+  std::unordered_map<std::string_view, Showing> skips;
+  for (const TimedRun& run : after) {
+    for (const Timing& skip : run.skips) skips[skip.point].note(skip);
+  }
+  std::unordered_set<std::string_view> told;
+  for (Pair& pair : pairs) {
+    const Timing* known = pair.before.worst != nullptr ? pair.before.worst : pair.after.worst;
+    const auto skip = skips.find(known->point);
+    if (skip == skips.end()) continue;
+    pair.after.note(*skip->second.worst);
+    told.insert(skip->first);
+  }
+  for (const TimedRun& run : after) {
+    for (const Timing& skip : run.skips) {
+      if (skip.status == Status::failed && !told.contains(skip.point))
+        pair_named(skip.name).after.note(skip);
+    }
+  }
+  return pairs;
+}
+
+/// Empty if the times are to decide.
+std::optional<Change> verdict_by_status(const Pair& pair) {
+  const bool had_time = !pair.before.sample.entries.empty();
+  const bool has_time = !pair.after.sample.entries.empty();
+  // Before Google Benchmark 1.8 an error was the only way to skip, so one that stays is no news.
+  const bool is_new_error =
+      pair.after.is(Status::reported_error) && !pair.before.is(Status::reported_error);
+  if (pair.after.is(Status::failed) || is_new_error) return Change::failed;
+  if (had_time && has_time) return std::nullopt;
+  if (had_time) return Change::missing;
+  return has_time ? Change::added : Change::unclear;
+}
+
+Change verdict_by_time(const Movement& movement, double threshold) {
+  const double size = std::abs(movement.change);
+  const double allowed = std::log1p(threshold) + rounding;
+  if (size > allowed) {
+    if (!movement.is_past_noise) return Change::unclear;
+    return movement.change > 0 ? Change::slower : Change::faster;
+  }
+  const bool could_hide_more = size + (errors_for_95_percent * movement.error) > 2 * allowed;
+  return could_hide_more && size > 0 ? Change::unclear : Change::same;
+}
+
+bool is_worse(const ComparedRow& one, const ComparedRow& other) {
+  if (one.verdict != other.verdict) return one.verdict < other.verdict;
+  const double first = one.ratio().value_or(1);
+  const double second = other.ratio().value_or(1);
+  return one.verdict == Change::faster ? first < second : first > second;
+}
+
+}  // namespace
+
+std::string name_of(Change change) {
+  constexpr std::array names{"failed", "slower", "missing", "unclear", "faster", "added", "same"};
+  return names.at(static_cast<std::size_t>(change));
+}
+
+std::optional<double> ComparedRow::ratio() const {
+  return movement && old_seconds && new_seconds ? std::optional(*new_seconds / *old_seconds)
+                                                : std::nullopt;
+}
+
+std::size_t Comparison::count(Change verdict) const {
+  return std::ranges::count(rows, verdict, &ComparedRow::verdict);
+}
+
+std::size_t Comparison::count(Basis basis) const {
+  return std::ranges::count_if(
+      rows, [&](const ComparedRow& row) { return row.movement && row.movement->basis == basis; });
+}
+
+bool Comparison::passes() const {
+  return count(Change::failed) + count(Change::slower) == 0 &&
+         (policy.allows_missing || count(Change::missing) == 0);
+}
+
+Comparison compare(const Runs& before, const Runs& after, Policy policy,
+                   const RowChoice& is_judged) {
+  Comparison comparison{.policy = policy,
+                        .old_files = names_of(before, &TimedRun::file),
+                        .new_files = names_of(after, &TimedRun::file),
+                        .crossovers = moved_crossovers(before, after, policy.threshold),
+                        .warnings = setup_warnings(before, after)};
+  std::vector<Matched> matched;
+  std::vector<std::size_t> places;
+  for (Pair& pair : pairs_of(before, after)) {
+    ComparedRow row{.name = std::string(pair.name),
+                    .old_seconds = pair.before.seconds(),
+                    .new_seconds = pair.after.seconds()};
+    if (is_judged && !is_judged(row.name)) continue;
+    if (!row.old_seconds && pair.after.worst == nullptr) continue;  // never measured, and now gone
+    if (pair.before.worst != nullptr && pair.after.worst != nullptr) ++comparison.rows_in_common;
+    if (const auto verdict = verdict_by_status(pair)) {
+      row.verdict = *verdict;
+      const Showing& lacking = *verdict == Change::added ? pair.before : pair.after;
+      if (lacking.worst != nullptr) row.reason = lacking.worst->reason;
+    } else {
+      places.push_back(comparison.rows.size());
+      matched.push_back({std::move(pair.before.sample), std::move(pair.after.sample)});
+    }
+    comparison.rows.push_back(std::move(row));
+  }
+  const std::vector<Movement> found = weigh(matched);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    ComparedRow& row = comparison.rows[places[index]];
+    row.movement = found[index];
+    row.verdict = verdict_by_time(found[index], policy.threshold);
+  }
+  std::stable_sort(comparison.rows.begin(), comparison.rows.end(), is_worse);
+  return comparison;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,188 @@
+#include "src/analysis/movement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "src/analysis/statistics.hpp"
+#include "src/io/strings.hpp"
+
+namespace gpubench {
+namespace {
+
+using Values = std::vector<double>;
+using Family = std::vector<std::size_t>;
+
+constexpr double chance_within_family = 0.05;
+constexpr std::size_t neighbours = 8;     // that a row's change is set against
+constexpr std::size_t fewest_rows = 5;    // from which a scatter is guessed
+constexpr double most_guess_freedom = 8;  // real scatter has heavy tails, however many rows show it
+constexpr double quartile_of_gaps = 0.4506;  // of two normal variates, in standard deviations
+
+Values logs_of(const Sample& sample) {
+  Values logs;
+  logs.reserve(sample.entries.size());
+  for (const auto& entry : sample.entries) logs.push_back(std::log(entry.timing->seconds));
+  return logs;
+}
+
+const Timing& first_of(const Sample& sample) { return *sample.entries.front().timing; }
+
+/// Rows whose names differ only in parts that are whole numbers: as a rule, one kernel's sizes.
+std::vector<Family> families_in(const std::vector<Matched>& rows) {
+  std::unordered_map<std::string, std::size_t> places;
+  std::vector<Family> families;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    std::string key;
+    for (const std::string& part : split(first_of(rows[index].after).name, '/'))
+      key += (part.find_first_not_of("0123456789") == std::string::npos ? "" : part) + '/';
+    const auto [place, is_new] = places.try_emplace(key, families.size());
+    if (is_new) families.emplace_back();
+    families[place->second].push_back(index);
+  }
+  return families;
+}
+
+/// One run a side cannot show the noise between runs. But a real change moves a family's rows
+/// alike, or only some of them, so the closest quarter of their changes show it. By kind of row.
+std::map<std::string, Noise> guess_scatter(const std::vector<Matched>& rows,
+                                           const std::vector<Family>& families,
+                                           const std::vector<Movement>& found) {
+  std::map<std::string, std::pair<Values, std::size_t>> gaps_and_rows;
+  for (const Family& family : families) {
+    if (family.size() < 2) continue;
+    auto& [skips, count] = gaps_and_rows[first_of(rows[family[0]].after).kind];
+    count += family.size();
+    for (std::size_t one = 0; one < family.size(); ++one) {
+      for (std::size_t other = one - std::min(one, neighbours); other < one; ++other)
+        skips.push_back(std::abs(found[family[one]].change - found[family[other]].change));
+    }
+  }
+  std::map<std::string, Noise> scatter;
+  for (auto& [kind, seen] : gaps_and_rows) {
+    auto& [skips, count] = seen;
+    if (count < fewest_rows) continue;
+    std::sort(skips.begin(), skips.end());
+    scatter[kind] = {skips[skips.size() / 4] / quartile_of_gaps,
+                     std::min(count / 2.0, most_guess_freedom)};
+  }
+  return scatter;
+}
+
+/// Of the difference between two sides, of which at least one has several runs.
+Noise noise_between(const Values& before, const Values& after) {
+  if (before.size() > 1 && after.size() > 1)
+    return combined(noise_of_middle(before), noise_of_middle(after));
+  const Values& several = before.size() > 1 ? before : after;
+  const Noise middle = noise_of_middle(several);
+  return {middle.error * std::sqrt(several.size() + 1), middle.freedom};
+}
+
+/// Runs can fall into two bands of speed, which fools a t-test. So ranks decide; where they are too
+/// few to, the t-test does, but only if every run on one side beats every run on the other.
+double chance_between(Values before, Values after, bool has_risen, RankTest& ranks) {
+  if (!has_risen) std::swap(before, after);
+  const double by_ranks = ranks.chance_of_rise(before, after);
+  if (std::ranges::max(before) >= std::ranges::min(after)) return by_ranks;
+  const double change = estimate_median(after).median - estimate_median(before).median;
+  return std::min(by_ranks, chance_of(change, noise_between(before, after)));
+}
+
+/// For each run of one side: how far the family's rows lie, on average, from their usual times.
+Values scores_of(const Family& family, const std::vector<Matched>& rows, Sample Matched::* side) {
+  std::map<std::size_t, std::pair<double, double>> sums_and_counts;
+  for (const std::size_t index : family) {
+    const Matched& row = rows[index];
+    const double usual = std::sqrt(row.before.median_seconds() * row.after.median_seconds());
+    for (const auto& [run, timing] : (row.*side).entries) {
+      sums_and_counts[run].first += std::log(timing->seconds / usual);
+      sums_and_counts[run].second += 1;
+    }
+  }
+  Values scores;
+  scores.reserve(sums_and_counts.size());
+  for (const auto& [run, total] : sums_and_counts) scores.push_back(total.first / total.second);
+  return scores;
+}
+
+/// Half of the allowed chance is shared among the rows. The other half is shared among the
+/// families, whose averages are steadier; a row of a family that has moved needs less proof.
+class Scales {
+ public:
+  Scales(const std::vector<Matched>& rows, std::vector<Movement>& found)
+      : rows_(&rows),
+        found_(&found),
+        families_(families_in(rows)),
+        scatter_(guess_scatter(rows, families_, found)) {}
+
+  void weigh_all() {
+    for (const Family& family : families_) {
+      const Values before = scores_of(family, *rows_, &Matched::before);
+      const Values after = scores_of(family, *rows_, &Matched::after);
+      const auto level_for = [&](bool has_risen) {
+        const bool has_moved = before.size() > 1 && after.size() > 1 &&
+                               chance_between(before, after, has_risen, ranks_) <=
+                                   false_alarm_chance / 2 / families_.size();
+        return has_moved ? chance_within_family : false_alarm_chance / 2 / rows_->size();
+      };
+      const double for_rise = level_for(true);
+      const double for_fall = level_for(false);
+      for (const std::size_t index : family) {
+        Movement& movement = (*found_)[index];
+        const double chance = chance_for((*rows_)[index], movement);
+        movement.is_past_noise = chance <= (movement.change > 0 ? for_rise : for_fall);
+      }
+    }
+  }
+
+ private:
+  /// Also sets the movement's basis and error.
+  double chance_for(const Matched& row, Movement& movement) {
+    if (row.before.entries.size() > 1 || row.after.entries.size() > 1) {
+      const Values before = logs_of(row.before);
+      const Values after = logs_of(row.after);
+      movement.basis = Basis::several_runs;
+      movement.error = noise_between(before, after).error;
+      return chance_between(before, after, movement.change > 0, ranks_);
+    }
+    const auto& before = first_of(row.before).noise;
+    const auto& after = first_of(row.after).noise;
+    const auto& either = before ? before : after;
+    if (!either) return 0;
+    Noise noise = combined(before.value_or(*either), after.value_or(*either));
+    const auto scatter = scatter_.find(first_of(row.after).kind);
+    if (scatter != scatter_.end()) noise = combined(noise, scatter->second);
+    movement.basis = Basis::one_run;
+    movement.error = noise.error;
+    return chance_of(std::abs(movement.change), noise);
+  }
+
+  const std::vector<Matched>* rows_;
+  std::vector<Movement>* found_;
+  std::vector<Family> families_;
+  std::map<std::string, Noise> scatter_;
+  RankTest ranks_;
+};
+
+}  // namespace
+
+double Sample::median_seconds() const {
+  if (entries.size() == 1) return entries[0].timing->seconds;
+  Values times;
+  times.reserve(entries.size());
+  for (const Entry& entry : entries) times.push_back(entry.timing->seconds);
+  return estimate_median(std::move(times)).median;
+}
+
+std::vector<Movement> weigh(const std::vector<Matched>& rows) {
+  std::vector<Movement> found;
+  found.reserve(rows.size());
+  for (const Matched& row : rows)
+    found.push_back({.change = std::log(row.after.median_seconds() / row.before.median_seconds())});
+  Scales(rows, found).weigh_all();
+  return found;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,29 @@
+// The harness's own kernels. Each function queues one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "src/gpu/device.hpp"
+
+namespace gpubench {
+
+/// Lives in mapped host memory, where the host and a kernel both reach it.
+struct Gate {
+  volatile int is_open;
+  volatile int timed_out;
+};
+
+/// Spins until the gate opens or the time is up.
+void wait_at_gate(Gate* gate, std::uint64_t nanoseconds, Stream stream);
+
+void spin_for(std::uint64_t nanoseconds, Stream stream);
+void do_nothing(Stream stream);
+void read_all(std::span<const std::byte> bytes, Stream stream);
+void load_in_turn(std::span<const std::byte> bytes, std::size_t steps, Stream stream);
+
+/// Returns the operations queued; 0 if the GPU lacks these units.
+double multiply_add(Arithmetic arithmetic, Stream stream);
+
+}  // namespace gpubench

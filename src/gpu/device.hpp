@@ -1,0 +1,96 @@
+// The GPU as the harness sees it. Calls throw DeviceError, and allocations OutOfMemory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <stdexcept>
+
+#include "gpubench/stream.hpp"
+#include "src/host/memory.hpp"
+#include "src/results/results.hpp"
+
+namespace gpubench {
+
+/// Whether the stream is held back until all the work to be timed has been queued.
+enum class Hold : std::uint8_t { no, yes };
+
+/// Work in one lane runs in order; lanes run together. `main` is the stream that variants get.
+enum class Lane : std::uint8_t { main, upload, download };
+
+enum class Arithmetic : std::uint8_t { f32, f64, f64_tensor, i32, i64 };
+
+/// `cut_short` if the work failed, as it does if it waits for the device.
+enum class Capture : std::uint8_t { complete, left_a_fork, cut_short };
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual GpuInfo info() const = 0;
+  [[nodiscard]] virtual Stream stream() const = 0;
+  [[nodiscard]] virtual std::size_t free_memory() const = 0;
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual Memory allocate_pinned(std::size_t bytes) = 0;
+
+  /// These queue their work, in the main lane unless one is named.
+  virtual void upload(std::span<std::byte> to, std::span<const std::byte> from, Lane lane) = 0;
+  virtual void download(std::span<std::byte> to, std::span<const std::byte> from, Lane lane) = 0;
+  virtual void copy(std::span<std::byte> to, std::span<const std::byte> from) = 0;
+  virtual void fill(std::span<std::byte> bytes, std::byte value) = 0;
+  virtual void read(std::span<const std::byte> bytes) = 0;
+  virtual void launch_empty_kernel() = 0;
+  virtual void evict_cache() = 0;
+
+  /// Queues `steps` dependent loads of one thread, at places that earlier calls have not cached.
+  /// `bytes` are all zero, and a power of two.
+  virtual void chase(std::span<const std::byte> bytes, std::size_t steps) = 0;
+
+  /// Queues nothing but multiply-adds, and returns their operations: 0 if the GPU lacks the units.
+  virtual double saturate(Arithmetic arithmetic) = 0;
+
+  /// Makes what comes next in `later` wait for all that is now in `earlier`.
+  virtual void order(Lane earlier, Lane later) = 0;
+
+  /// Waits for the main lane.
+  virtual void synchronize() = 0;
+
+  /// What is slowing the GPU just now. Takes a few milliseconds.
+  virtual std::set<Disturbance> disturbances() = 0;
+
+  /// Seconds on the device's clock for what `queue_work` queues. Empty if a hold timed out,
+  /// as it does when `queue_work` waits for the device.
+  virtual std::optional<double> time(const std::function<void()>& queue_work, Hold hold) = 0;
+
+  /// As synchronize(), but also waits for streams that are none of the lanes.
+  virtual void synchronize_all() = 0;
+
+  /// Calls `queue_work`, but drops what it queues in the main lane, or after that lane's work. So
+  /// only work that strayed to another stream has any effect.
+  virtual Capture capture(const std::function<void()>& queue_work) = 0;
+
+  /// After an error: whether the device still works. Some errors last until the process ends.
+  virtual bool recover() = 0;
+};
+
+/// Says why there is no GPU to use, and what would help.
+class GpuUnavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws GpuUnavailable, or InputError if there are GPUs but none with this index.
+/// CMake links the CUDA version or the one that always throws.
+std::unique_ptr<Device> open_gpu(int index);
+
+/// Which of the two it linked.
+bool has_cuda();
+
+}  // namespace gpubench

@@ -1,0 +1,131 @@
+#include "src/io/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <random>
+#include <system_error>
+
+#include "gpubench/errors.hpp"
+
+namespace gpubench {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+class OpenFile {
+ public:
+  OpenFile(const fs::path& path, int flags)
+      : descriptor_(::open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {
+    check(descriptor_ >= 0);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { ::close(descriptor_); }
+
+  void write(std::initializer_list<std::string_view> parts) const {
+    for (std::string_view rest : parts) {
+      while (!rest.empty()) {
+        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+        check(written >= 0 || errno == EINTR);
+        if (written > 0) rest.remove_prefix(written);
+      }
+    }
+  }
+
+  void flush() const { check(::fsync(descriptor_) == 0); }
+
+ private:
+  int descriptor_;
+};
+
+/// Where links lead, even if no file is there yet.
+fs::path followed(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+/// A new file beside the target, removed again unless it replaces the target.
+class Draft {
+ public:
+  explicit Draft(const fs::path& path)
+      : target_(followed(path)),
+        path_(target_.parent_path() / fmt::format(".gpubench-{:08x}.tmp", std::random_device{}())),
+        file_(path_, O_CREAT | O_EXCL) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { ::unlink(path_.c_str()); }
+
+  void commit(std::initializer_list<std::string_view> parts) const {
+    file_.write(parts);
+    file_.flush();
+    if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());
+    fs::rename(path_, target_);
+  }
+
+ private:
+  fs::path target_;
+  fs::path path_;
+  OpenFile file_;
+};
+
+/// Renaming over these would replace the device, or the file behind /dev/stdout, itself.
+bool is_stream(const fs::path& path) {
+  const std::string& name = path.native();
+  return fs::is_other(path) || name.starts_with("/dev/std") || name.starts_with("/dev/fd/");
+}
+
+template <class Action>
+void naming_the_file(const fs::path& path, const Action& action) {
+  try {
+    action();
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("cannot write '{}': {}; give a file in a folder you can write to",
+                                 path.string(), error.code().message()));
+  }
+}
+
+}  // namespace
+
+void require_writable(const fs::path& path) {
+  naming_the_file(path, [&] {
+    if (fs::is_directory(path) || !path.has_filename()) {
+      throw std::system_error(path.empty() ? ENOENT : EISDIR, std::generic_category());
+    }
+    if (fs::exists(path)) check(::access(path.c_str(), W_OK) == 0);
+    if (!is_stream(path)) const Draft trial(path);
+  });
+}
+
+void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  naming_the_file(path, [&] {
+    if (is_stream(path)) {
+      OpenFile(path, O_APPEND).write(parts);
+    } else {
+      Draft(path).commit(parts);
+    }
+  });
+}
+
+std::string own_or_shipped(const std::string& file) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  if (fs::path(file).parent_path() != "results" || fs::exists(file, absent)) return file;
+  const fs::path beside = fs::read_symlink("/proc/self/exe", absent).parent_path();
+  // The build, and gpubench_add_executable, put a link of the first name beside each program.
+  for (const char* data : {"gpubench-data", GPUBENCH_BIN_TO_DATA}) {
+    const fs::path found = fs::canonical(beside / data / file, absent);
+    if (!found.empty()) return found.string();
+  }
+  return file;
+}
+
+}  // namespace gpubench

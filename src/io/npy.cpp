@@ -1,0 +1,182 @@
+#include "src/io/npy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <system_error>
+#include <utility>
+
+#include "gpubench/context.hpp"
+#include "gpubench/errors.hpp"
+#include "src/io/files.hpp"
+
+namespace gpubench {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Half {
+  std::uint16_t bits;
+};
+
+template <class T>
+T number_in(T stored) {
+  return stored;
+}
+
+float number_in(Half half) {
+  const int exponent = (half.bits >> 10) & 31;
+  const auto fraction = static_cast<float>(half.bits & 1023);
+  float magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
+  return (half.bits >> 15) == 0 ? magnitude : -magnitude;
+}
+
+template <class Unsigned, class Visitor>
+void visit_integer(NumberKind kind, const Visitor& visitor) {
+  if (kind == NumberKind::signed_integer) return visitor(std::make_signed_t<Unsigned>{});
+  visitor(Unsigned{});
+}
+
+template <class Visitor>
+void visit_stored(NpyType type, const Visitor& visitor) {
+  const bool floating = type.kind == NumberKind::floating;
+  if (type.bytes == 1) return visit_integer<std::uint8_t>(type.kind, visitor);
+  if (type.bytes == 2)
+    return floating ? visitor(Half{}) : visit_integer<std::uint16_t>(type.kind, visitor);
+  if (type.bytes == 4)
+    return floating ? visitor(float{}) : visit_integer<std::uint32_t>(type.kind, visitor);
+  return floating ? visitor(double{}) : visit_integer<std::uint64_t>(type.kind, visitor);
+}
+
+template <class To, class From>
+bool holds_exactly(From value) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (std::is_same_v<To, From>) return true;
+  static_assert(std::numeric_limits<long double>::digits >= 64, "must hold any 64-bit integer");
+  const auto exact = static_cast<long double>(value);
+  if (!std::isfinite(exact)) return !Limits::is_integer;
+  return exact >= Limits::lowest() && exact <= Limits::max() &&
+         static_cast<long double>(static_cast<To>(value)) == exact;
+}
+
+/// Follows the file's elements, giving the place of each in C order.
+class Places {
+ public:
+  explicit Places(const NpyHeader& header) {
+    std::size_t stride = header.size;
+    for (const std::size_t extent :
+         header.is_fortran_order ? header.shape : std::vector{header.size}) {
+      stride /= extent;
+      if (extent > 1) axes_.push_back({extent, stride, 0});
+    }
+  }
+
+  std::size_t next() {
+    const std::size_t place = place_;
+    for (Axis& axis : axes_) {
+      place_ += axis.stride;
+      if (++axis.index < axis.extent) break;
+      place_ -= axis.extent * axis.stride;
+      axis.index = 0;
+    }
+    return place;
+  }
+
+ private:
+  struct Axis {
+    std::size_t extent;
+    std::size_t stride;
+    std::size_t index;
+  };
+  std::vector<Axis> axes_;
+  std::size_t place_ = 0;
+};
+
+template <class Stored, class To>
+void convert(std::istream& in, const NpyHeader& header, std::span<To> out, std::size_t out_parts) {
+  const std::size_t parts = header.is_complex ? 2 : 1;
+  Places places(header);
+  std::size_t place = 0;
+  std::size_t part = 0;
+  std::vector<Stored> block;
+  for (std::size_t done = 0; done < header.size * parts; done += block.size()) {
+    block.resize(std::min<std::size_t>((header.size * parts) - done, 1 << 16));
+    if (!in.read(reinterpret_cast<char*>(block.data()), std::span(block).size_bytes())) {
+      throw InputError("it could not be read to its end; copy or save it again");
+    }
+    for (Stored& stored : block) {
+      if (header.is_byte_swapped)
+        std::ranges::reverse(std::as_writable_bytes(std::span(&stored, 1)));
+      const auto value = number_in(stored);
+      if (part == 0) place = places.next();
+      if (!holds_exactly<To>(value)) {
+        throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}) exactly",
+                                     name_of(header.type), name_of(dtype_of<To>()), place, +value));
+      }
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a number
+      out[(place * out_parts) + part] = static_cast<To>(value);
+      part = (part + 1) & (parts - 1);
+    }
+  }
+}
+
+void require_length(const NpyHeader& header, std::uintmax_t data_bytes) {
+  const __uint128_t promised =
+      __uint128_t{header.size} * header.type.bytes * (header.is_complex ? 2 : 1);
+  if (data_bytes != promised) {
+    throw InputError(fmt::format(
+        "it is {}: its header promises {} bytes of data and {} follow; copy or save it again",
+        data_bytes < promised ? "cut short" : "too long", promised, data_bytes));
+  }
+  if (header.size == 0) throw InputError("its array is empty; at least one element is needed");
+}
+
+template <class Read>
+void reading(const fs::path& path, const Read& read) {
+  try {
+    std::error_code ignored;  // opening it reports the cause
+    if (fs::is_directory(path, ignored) || fs::is_other(path, ignored)) {
+      throw InputError("it is a folder, pipe or device; give a .npy file");
+    }
+    std::ifstream in(path, std::ios::binary);
+    if (!in) throw InputError(std::generic_category().message(errno) + "; give a .npy file");
+    read(in);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot use '{}': {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+NpyFile::NpyFile(fs::path path) : path_(std::move(path)) {
+  reading(path_, [this](std::istream& in) {
+    header_ = read_npy_header(in);
+    data_offset_ = in.tellg();
+    require_length(header_, in.seekg(0, std::ios::end).tellg() - data_offset_);
+  });
+}
+
+void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex) const {
+  reading(path_, [&](std::istream& in) {
+    in.seekg(data_offset_);
+    visit_stored(header_.type, [&]<class Stored>(Stored) {
+      visit_dtype(dtype, [&]<class To>(To) {
+        convert<Stored>(in, header_, view_as<To>(out), is_complex ? 2 : 1);
+      });
+    });
+  });
+}
+
+void write_npy(const fs::path& path, DType dtype, bool is_complex,
+               const std::vector<std::size_t>& shape, std::span<const std::byte> data) {
+  write_atomically(path, {format_npy_header(dtype, is_complex, shape),
+                          {reinterpret_cast<const char*>(data.data()), data.size()}});
+}
+
+}  // namespace gpubench

@@ -1,0 +1,87 @@
+#include "src/io/strings.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "gpubench/errors.hpp"
+
+namespace gpubench {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (true) {
+    const auto end = text.find(separator);
+    parts.emplace_back(trimmed(text.substr(0, end)));
+    if (end == std::string_view::npos) return parts;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string listed(const std::vector<std::string>& items, std::string_view last_word) {
+  std::string text;
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    if (k > 0) text += k + 1 == items.size() ? fmt::format(" {} ", last_word) : ", ";
+    text += items[k];
+  }
+  return text;
+}
+
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t width) {
+  std::string done;
+  std::string line(indent, ' ');
+  bool has_words = false;
+  for (const std::string& word : split(text, ' ')) {
+    if (has_words && line.size() + 1 + word.size() > width) {
+      done += line + '\n';
+      line.assign(indent + 2, ' ');
+    } else if (has_words) {
+      line += ' ';
+    }
+    line += word;
+    has_words = true;
+  }
+  return done + line + '\n';
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  const auto code = [&](std::size_t k) {
+    return k < text.size() ? static_cast<unsigned char>(text[k]) : 0;
+  };
+  const auto begins_wide_control = [&](std::size_t k) {
+    return code(k) == 0xc2 && (code(k + 1) & 0xe0) == 0x80;
+  };
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    if (code(k) < 0x20 || code(k) == 0x7f || begins_wide_control(k) ||
+        (k > 0 && begins_wide_control(k - 1))) {
+      shown += fmt::format("\\x{:02x}", code(k));
+    } else {
+      shown += text[k];
+    }
+  }
+  return shown;
+}
+
+Pattern::Pattern(const std::string& text, std::string_view flag) {
+  const int status = regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB);
+  if (status == 0) return;
+  std::array<char, 128> cause{};
+  regerror(status, &compiled_, cause.data(), cause.size());
+  throw InputError(
+      fmt::format("{}: '{}' is not a regular expression ({}); write one such as 'histc|fill'", flag,
+                  text, cause.data()));
+}
+
+bool Pattern::is_in(const std::string& name) const {
+  return regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
+}
+
+}  // namespace gpubench

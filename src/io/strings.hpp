@@ -1,0 +1,57 @@
+#pragma once
+
+#include <regex.h>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpubench {
+
+std::string_view trimmed(std::string_view text);
+
+/// The trimmed parts between separators, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// `name` is a function or a member.
+template <class Items, class Name>
+std::vector<std::string> names_of(const Items& items, const Name& name) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.emplace_back(std::invoke(name, item));
+  return names;
+}
+
+/// "a", "a or b", "a, b or c".
+std::string listed(const std::vector<std::string>& items, std::string_view last_word = "or");
+
+/// Breaks a paragraph into lines of at most `width`, each ending in a newline. Lines after the
+/// first are indented two further than the first.
+std::string wrapped(std::string_view text, std::size_t indent = 0, std::size_t width = 100);
+
+/// With control characters spelled out, so that text from a user or a file stays on one line.
+std::string printable(std::string_view text);
+
+/// Printable and wrapped.
+inline std::string paragraph(std::string_view text, std::size_t indent = 0) {
+  return wrapped(printable(text), indent);
+}
+
+/// A POSIX extended regular expression, as grep -E and Google Benchmark take.
+class Pattern {
+ public:
+  /// Throws InputError, naming `flag`.
+  Pattern(const std::string& text, std::string_view flag);
+  Pattern(const Pattern&) = delete;
+  Pattern& operator=(const Pattern&) = delete;
+  ~Pattern() { regfree(&compiled_); }
+
+  [[nodiscard]] bool is_in(const std::string& name) const;
+
+ private:
+  regex_t compiled_{};
+};
+
+}  // namespace gpubench

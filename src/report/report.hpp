@@ -1,0 +1,47 @@
+// What the commands print.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpubench/workload.hpp"
+#include "src/analysis/comparison.hpp"
+#include "src/analysis/prediction.hpp"
+#include "src/results/writer.hpp"
+
+namespace gpubench {
+
+/// The run for a person, in 100 columns: the machine, each series' table and verdicts, and a
+/// summary.
+std::string console_report(const Results& results);
+
+/// What the console shows, answers first. No text from the results can act as markup.
+std::string markdown_report(const Results& results);
+
+/// A result file's `benchmarks`, in the columns of Google Benchmark's CSV and then gpubench's own.
+/// With `and_recorded`, the rows of --gpu-from follow, marked. No text can act as a formula.
+std::string csv_of(const Json& file, bool and_recorded);
+
+/// For `gpubench list`.
+std::string catalogue_text(const std::vector<const Workload*>& workloads);
+std::string catalogue_json(const std::vector<const Workload*>& workloads);
+
+/// `basis` holds the ceilings; `file` is where it was read from, if it was.
+std::string prediction_text(const Prediction& prediction, const Results& basis,
+                            const std::string& file);
+Json prediction_json(const Prediction& prediction, const Results& basis, const std::string& file);
+
+/// Without `shows_all`, these have only the worst few rows of each verdict.
+std::string comparison_table(const Comparison& comparison, bool shows_all);
+std::string comparison_markdown(const Comparison& comparison, bool shows_all);
+
+/// Sentences on what the verdicts rest on.
+std::vector<std::string> notes_on(const Comparison& comparison);
+
+/// Two standard errors of the row's ratio, as a share of it.
+std::optional<double> noise_of(const ComparedRow& row);
+
+std::string comparison_json(const Comparison& comparison);
+
+}  // namespace gpubench

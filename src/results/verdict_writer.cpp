@@ -1,0 +1,130 @@
+
+#include <algorithm>
+
+#include "src/analysis/series.hpp"
+#include "src/analysis/statistics.hpp"
+#include "src/report/sentences.hpp"
+#include "src/results/writer.hpp"
+
+namespace gpubench {
+namespace {
+
+const char* position_key(const Series& series) {
+  return series.id.along.empty() ? "size" : "value";
+}
+
+Json sweep_fields(const SweepId& id) {
+  Json fields = series_fields(id.series);
+  if (!id.along.empty()) fields.update({{"param", id.along}, {"size", id.size}});
+  return fields;
+}
+
+Json crossing_fields(const std::optional<Crossing>& crossing, const Series& series) {
+  return {{position_key(series), crossing ? Json(std::llround(crossing->size)) : Json()},
+          {"low", crossing ? Json(crossing->low) : Json()},
+          {"high", crossing ? Json(crossing->high) : Json()}};
+}
+
+Json leads(const Crossover& crossover, const Series& series) {
+  Json entries = Json::array();
+  for (const Wins& lead : crossover.leads) {
+    entries.push_back({{"first", lead.first},
+                       {"last", lead.last},
+                       {"begins", lead.begins ? crossing_fields(lead.begins, series) : Json()},
+                       {"ends", lead.ends ? crossing_fields(lead.ends, series) : Json()}});
+  }
+  return entries;
+}
+
+Json speedups(const Crossover& crossover, const Series& series) {
+  Json entries = Json::array();
+  for (const auto& [position, estimate] : crossover.speedups) {
+    const auto [median, low, high] = estimate.speedup;
+    const auto rounded = [](double ratio) { return ratio < 0.01 ? ratio : four_decimals(ratio); };
+    entries.push_back({{position_key(series), position},
+                       {"speedup", rounded(median)},
+                       {"low", rounded(low)},
+                       {"high", rounded(high)},
+                       {"lead", name_of(lead_of(estimate))}});
+    for (const PairedMeasurement* rematch : series.rematches) {
+      if (rematch->position != position || rematch->challenger != crossover.pairing.challenger.name)
+        continue;
+      Json times;
+      for (const auto& [baseline, challenger] : rematch->rounds) {
+        times["baseline"].push_back(nanoseconds(baseline));
+        times["challenger"].push_back(nanoseconds(challenger));
+      }
+      entries.back()["rematches"].push_back(std::move(times));
+    }
+  }
+  return entries;
+}
+
+/// At the largest size.
+Json limit_fields(const std::string& role, const Side& side, const Crossover& crossover,
+                  const Series& series, const Results& results) {
+  const Row& row = *best_rows(series, side).at(crossover.speedups.rbegin()->first);
+  const auto limit = limit_of(row, results.ceilings);
+  return {{role + "_limit", limit ? Json(name_of(limit->bound)) : Json()},
+          {role + "_share",
+           limit ? Json(four_decimals(limit->seconds / time_of(row).median)) : Json()}};
+}
+
+Json crossovers(const std::vector<Series>& all_series, const Results& results) {
+  Json entries = Json::array();
+  for (const Series& series : all_series) {
+    for (const Crossover& found : crossovers_of(series)) {
+      const auto& [baseline, challenger] = found.pairing;
+      Json entry = sweep_fields(series.id);
+      entry.update({{"baseline", baseline.name},
+                    {"challenger", challenger.name},
+                    {"verdict", name_of(found.verdict)}});
+      entry.update(crossing_fields(found.crossing, series));
+      mark_if_recorded(entry, challenger.target, results);
+      entry.update({{"sentence", sentence_for(found, series, results)},
+                    {"reason", reason_for(found, series, results)}});
+      entry.update(limit_fields("baseline", baseline, found, series, results));
+      entry.update(limit_fields("challenger", challenger, found, series, results));
+      entry.update({{"cut_short", was_cut_short(found, series, results)},
+                    {"leads", leads(found, series)},
+                    {"standings", speedups(found, series)}});
+      entries.push_back(std::move(entry));
+    }
+  }
+  return entries;
+}
+
+Json reuses(const Results& results) {
+  const auto measured = [](const Repayment& one) {
+    return one.seconds ? Json(nanoseconds(*one.seconds)) : Json();
+  };
+  Json entries = Json::array();
+  for (const Series& series : along_longest_axes(results)) {
+    for (const Reuse& reuse : reuse_in(series, results)) {
+      Json entry = sweep_fields(series.id);
+      entry.update({{position_key(series), reuse.position},
+                    {"transfer", name_of(reuse.transfer)},
+                    {"cpu_call_time", nanoseconds(reuse.cpu)},
+                    {"resident_call_time", nanoseconds(reuse.resident)},
+                    {"calls", reuse.copies.calls},
+                    {"measured_time", measured(reuse.copies)},
+                    {"startup_time", nanoseconds(reuse.startup.beforehand)},
+                    {"calls_for_startup", reuse.startup.calls},
+                    {"measured_time_for_startup", measured(reuse.startup)},
+                    {"sentence", sentence_for(reuse, series, results)}});
+      mark_if_recorded(entry, Target::gpu, results);
+      entries.push_back(std::move(entry));
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Json verdict_fields(const Results& results) {
+  return {{"crossovers", crossovers(series_in(results), results)},
+          {"param_crossovers", crossovers(param_series_in(results), results)},
+          {"reuse", reuses(results)}};
+}
+
+}  // namespace gpubench

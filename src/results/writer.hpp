@@ -1,0 +1,54 @@
+// The result file: Google Benchmark's format, with one more top-level key.
+#pragma once
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "src/results/results.hpp"
+
+namespace gpubench {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Results& results);
+
+Json json_of(const ParamValue& value);
+
+/// Strict JSON in any locale, even if a file's name was not UTF-8.
+std::string strict_text(const Json& json);
+
+/// To the picosecond, which keeps files short and loses nothing measurable.
+inline double nanoseconds(double seconds) { return std::round(seconds * 1e12) / 1e3; }
+
+inline double four_decimals(double value) { return std::round(value * 1e4) / 1e4; }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline Json series_fields(const SeriesId& series) {
+  Json params = Json::object();
+  for (const auto& [key, value] : series.params) params[key] = json_of(value);
+  return {{"workload", series.workload}, {"dtype", name_of(series.dtype)}, {"params", params}};
+}
+
+inline Json point_fields(const PointId& point) {
+  Json fields = series_fields(point.series);
+  fields.update(
+      {{"variant", point.variant}, {"target", name_of(point.target)}, {"size", point.size}});
+  return fields;
+}
+
+/// Names the hardware on an entry that rests on the figures of --gpu-from.
+inline void mark_if_recorded(Json& entry, Target target, const Results& results) {
+  if (const auto& gpu = machine_for(target, results).gpu; gpu && is_recorded(target, results))
+    entry["recorded_on"] = gpu->name;
+}
+
+/// `crossovers`, `param_crossovers` and `reuse`, as one object.
+Json verdict_fields(const Results& results);
+
+}  // namespace gpubench

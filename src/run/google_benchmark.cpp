@@ -1,0 +1,104 @@
+#include "src/run/google_benchmark.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace gpubench {
+namespace {
+
+struct Progress {
+  const ScheduledRow* row = nullptr;
+  bool is_complete = true;
+};
+
+using ProgressByName = std::map<std::string, Progress>;
+
+class AggregateReporter final : public benchmark::BenchmarkReporter {
+ public:
+  explicit AggregateReporter(const ProgressByName& rows) : rows_(&rows) {}
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      const Progress& progress = rows_->at(run.run_name.function_name);
+      if (run.run_type != Run::RT_Aggregate || !progress.is_complete) continue;
+      const bool is_ratio = run.aggregate_unit == benchmark::kPercentage;
+      const double seconds = run.GetAdjustedRealTime() / GetTimeUnitMultiplier(run.time_unit);
+      progress.row->on_aggregate(
+          {run.aggregate_name, is_ratio ? run.real_accumulated_time : seconds, is_ratio});
+    }
+  }
+
+ private:
+  const ProgressByName* rows_;
+};
+
+/// Sets every flag that matters, as BENCHMARK_* variables would otherwise act behind our back.
+void initialize(const Schedule& schedule) {
+  static std::string program = "gpubench";  // the library keeps a pointer to it
+  std::vector<std::string> flags{
+      fmt::format("--benchmark_repetitions={}", schedule.repetitions),
+      fmt::format("--benchmark_enable_random_interleaving={}", schedule.interleave),
+      "--benchmark_list_tests=false",
+      "--benchmark_min_warmup_time=0",
+      "--benchmark_format=console",
+      "--benchmark_out_format=json",
+      "--benchmark_out="};
+  std::vector<char*> arguments{program.data()};
+  for (std::string& flag : flags) arguments.push_back(flag.data());
+  auto count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+}
+
+}  // namespace
+
+std::string google_benchmark_context() {
+  // Not initialize(), which would mix the keys of BENCHMARK_CONTEXT into the library's own.
+  benchmark::BenchmarkReporter::Context::executable_name = "gpubench";
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  reporter.ReportContext(benchmark::BenchmarkReporter::Context());
+  reporter.Finalize();
+  return nlohmann::ordered_json::parse(text.str()).at("context").dump();
+}
+
+HostCache google_benchmark_host_cache() {
+  const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
+  if (cpu.caches.empty()) return {};
+  const auto last = std::ranges::max(cpu.caches, {}, &benchmark::CPUInfo::CacheInfo::level);
+  const int instances = last.num_sharing > 0 ? std::max(cpu.num_cpus / last.num_sharing, 1) : 1;
+  return {static_cast<double>(last.size), static_cast<double>(last.size) * instances};
+}
+
+// NOLINTBEGIN(*NewDeleteLeaks): Google Benchmark owns what is registered
+void run_with_google_benchmark(const std::vector<ScheduledRow>& rows, const Schedule& schedule) {
+  if (rows.empty()) return;
+  initialize(schedule);
+  ProgressByName by_name;
+  for (const ScheduledRow& row : rows) {
+    Progress& progress = by_name[row.name] = {.row = &row};
+    // Never SkipWithError: one failed repetition among good ones aborts the process.
+    const auto run = [&progress](benchmark::State& state) {
+      while (state.KeepRunning()) {
+        const auto seconds = progress.row->measure();
+        progress.is_complete = progress.is_complete && seconds;
+        state.SetIterationTime(seconds.value_or(0));
+      }
+    };
+    // NOLINTNEXTLINE(*-redundant-string-cstr): version 1.7 takes no string
+    benchmark::RegisterBenchmark(row.name.c_str(), run)->Iterations(1)->UseManualTime();
+  }
+  AggregateReporter reporter(by_name);
+  benchmark::RunSpecifiedBenchmarks(&reporter, ".");
+  benchmark::ClearRegisteredBenchmarks();
+}
+// NOLINTEND(*NewDeleteLeaks)
+
+}  // namespace gpubench

@@ -1,0 +1,130 @@
+#include "src/verify/verifier.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "gpubench/errors.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/measure/skips.hpp"
+#include "src/plan/case.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr const char* use_the_stream =
+    "pass the context's stream to every launch and copy, as in "
+    "kernel<<<blocks, threads, 0, stream>>>";
+
+std::vector<bool> still_poisoned(std::span<const std::byte> bytes, std::size_t element,
+                                 std::byte poison) {
+  std::vector<bool> found(bytes.size() / element);
+  for (std::size_t k = 0; k < found.size(); ++k) {
+    const auto count = std::ranges::count(bytes.subspan(k * element, element), poison);
+    found[k] = std::cmp_equal(count, element);
+  }
+  return found;
+}
+
+/// `results` are of a call after `poison`. One poison may be a right answer, so an element counts
+/// only if a second call leaves the other in it too.
+Mismatch unwritten_output(Trial& trial, const Case& subject, const Arrays& results,
+                          std::optional<Transfer> transfer, std::byte poison) {
+  const auto& buffers = subject.declared.buffers;
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    const BufferSpec& buffer = buffers[index];
+    if (is_read(buffer)) continue;
+    auto unwritten = still_poisoned(results.bytes(index), element_bytes(buffer), poison);
+    if (std::find(unwritten.begin(), unwritten.end(), true) == unwritten.end()) continue;
+    poison = poison == poisons[0] ? poisons[1] : poisons[0];
+    const auto again = still_poisoned(trial.run_afresh(transfer, poison).results.bytes(index),
+                                      element_bytes(buffer), poison);
+    for (std::size_t k = 0; k < buffer.size; ++k) unwritten[k] = unwritten[k] && again[k];
+    const auto count =
+        static_cast<std::size_t>(std::count(unwritten.begin(), unwritten.end(), true));
+    if (count == 0) continue;
+    if (count == buffer.size) return fmt::format("the output '{}' was never written", buffer.name);
+    return fmt::format("{} of the {} elements of '{}' {} never written, from element {}", count,
+                       buffer.size, buffer.name, count == 1 ? "was" : "were",
+                       std::find(unwritten.begin(), unwritten.end(), true) - unwritten.begin());
+  }
+  return std::nullopt;
+}
+
+Mismatch unchanged_state(const CaseData& data, const Arrays& results) {
+  const auto& buffers = data.subject().declared.buffers;
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    if (buffers[index].role == Role::in_out &&
+        std::ranges::equal(results.bytes(index), data.originals().bytes(index)))
+      return fmt::format("'{}' was never written: it still holds its input", buffers[index].name);
+  }
+  return std::nullopt;
+}
+
+Check check_against_cpu(const CaseData& data, const Environment& environment) {
+  const Case& subject = data.subject();
+  const Variant& variant = reference_variant(subject.declared);
+  if (!variant.skip_reason.empty()) {
+    throw Unavailable(fmt::format("the {} variant, which is the reference, is skipped: {}",
+                                  variant.name, variant.skip_reason));
+  }
+  const CurrentPoint current({subject.series, variant.name, variant.target, subject.size});
+  try {
+    const auto trial = make_trial(variant.name, data, environment);
+    trial->prepare();
+    const Arrays results = trial->run_afresh(std::nullopt, poisons[0]).results;
+    if (const auto skip = unwritten_output(*trial, subject, results, std::nullopt, poisons[0]))
+      throw std::runtime_error(*skip);
+    return close_to(results, subject.declared);
+  } catch (const std::exception&) {
+    const Skipped skip = skip_for_current_error({});
+    if (skip.status == Status::skipped) throw;
+    throw std::runtime_error(fmt::format("the {} variant, which is the reference, failed: {}",
+                                         variant.name, skip.reason));
+  }
+}
+
+}  // namespace
+
+void require_one_stream(Trial& trial) {
+  const StreamUse use = trial.capture();
+  if (use == StreamUse::strays) {
+    throw std::runtime_error(
+        fmt::format("it queues work on another stream, where the timers miss it and it does not "
+                    "wait for the upload; {}",
+                    use_the_stream));
+  }
+  if (use == StreamUse::forks_and_leaves) {
+    throw std::runtime_error(
+        "it forks work to another stream and never joins it, so the timers miss it; record an "
+        "event there, and make the context's stream wait for it");
+  }
+}
+
+Verifier::Verifier(const CaseData& data, const Environment& environment) : data_(&data) {
+  const Reference& reference = data.subject().declared.reference;
+  check_ = reference.prepare ? reference.prepare(data.originals())
+                             : check_against_cpu(data, environment);
+}
+
+double Verifier::run(Trial& trial, std::optional<Transfer> transfer, std::byte poison,
+                     const OnResults& on_results) const {
+  const Trial::Run run = trial.run_afresh(transfer, poison);
+  const Mismatch mismatch = check_(run.results);
+  if (on_results) on_results(run.results, !mismatch);
+  if (!mismatch) return run.seconds;
+
+  Mismatch cause = unchanged_state(*data_, run.results);
+  if (!cause) cause = unwritten_output(trial, data_->subject(), run.results, transfer, poison);
+  if (const auto fenced = trial.run_fenced(transfer); fenced && !check_(*fenced)) {
+    cause = fmt::format(
+        "it is right if the whole GPU is waited for before and after, so it has a "
+        "race, or queues work on another stream; {}",
+        use_the_stream);
+  }
+  throw std::runtime_error("wrong result: " + *mismatch + (cause ? "; " + *cause : ""));
+}
+
+}  // namespace gpubench
