@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <regex>
 #include <string>
 #include <vector>
 
@@ -66,9 +65,17 @@ bool is_older_than_cpu(const std::string& core) {
 
 const char* best_core() { return supported_simd() == Simd::avx512 ? "SkylakeX" : "Haswell"; }
 
-std::string first_match(const std::string& text, const char* pattern) {
-  std::smatch found;
-  return std::regex_search(text, found, std::regex(pattern)) ? found.str() : "";
+/// The first number with a dot in it.
+std::string version_in(const std::string& text) {
+  constexpr const char* parts = "0123456789.";
+  for (std::size_t begin = text.find_first_of(parts); begin != std::string::npos;) {
+    const std::size_t end = text.find_first_not_of(parts, begin);
+    std::string word = text.substr(begin, end - begin);
+    if (word.ends_with('.')) word.pop_back();
+    if (word.find('.') != std::string::npos) return word;
+    begin = text.find_first_of(parts, end);
+  }
+  return "";
 }
 
 }  // namespace
@@ -98,7 +105,7 @@ void BlasVendor::adopt_openblas() {
   const std::string core = text("openblas_get_corename");
   const int threading = library_.get<int()>("openblas_get_parallel")();
   report_ = {
-      .version = "OpenBLAS " + first_match(config, R"(\d+(\.\d+)+)"),
+      .version = "OpenBLAS " + version_in(config),
       .threading = std::array{"no threads", "pthread", "OpenMP"}.at(threading),
       .kernel = core == first_core ? core : fmt::format("{} in place of its {}", core, first_core),
       .has_own_threads = threading == 1};
@@ -112,6 +119,7 @@ void BlasVendor::adopt_openblas() {
         "this OpenBLAS has no threads, so openmp uses one core; install libopenblas-pthread-dev";
   }
   set_threads_ = library_.get<void(int)>("openblas_set_num_threads");
+  get_threads_ = library_.find<int()>("openblas_get_num_threads");
 }
 
 void BlasVendor::adopt_mkl() {
@@ -128,7 +136,7 @@ void BlasVendor::adopt_mkl() {
     const char* platform;
   } details{};
   library_.get<void(void*)>("MKL_Get_Version")(&details);
-  report_ = {.version = "MKL " + first_match(version.data(), R"(\d+(\.\d+)+)"),
+  report_ = {.version = "MKL " + version_in(version.data()),
              .threading = layer >= 0 && layer < std::ssize(layers) ? layers.at(layer) : "unknown",
              .kernel = details.processor == nullptr ? "unknown" : details.processor,
              .has_own_threads = layer != gnu_threading};
@@ -143,6 +151,22 @@ void BlasVendor::adopt_other() {
       "{} has no known way to set its threads, and may be the untuned reference code; install "
       "libopenblas-dev, and build again",
       library_.soname());
+}
+
+LibraryReport BlasVendor::report() const {
+  if (get_threads_ == nullptr) return report_;
+  const int wanted = omp_get_max_threads();
+  use_threads(wanted);
+  LibraryReport report = report_;
+  report.threads = get_threads_();
+  omp_set_num_threads(wanted);  // which an OpenBLAS built on OpenMP sets to its own count
+  if (report.threads < wanted && report.doubt.empty()) {
+    report.doubt = fmt::format(
+        "OpenBLAS uses only {0} of the {1} threads, which flatters the GPU; build it with "
+        "NUM_THREADS={1}, or compare with --threads={0}",
+        report.threads, wanted);
+  }
+  return report;
 }
 
 void BlasVendor::use_threads(int threads) const {

@@ -15,7 +15,9 @@ class BlasVendor {
   explicit BlasVendor(std::string_view soname);
 
   [[nodiscard]] const SharedLibrary& library() const { return library_; }
-  [[nodiscard]] const LibraryReport& report() const { return report_; }
+
+  /// Asks for as many threads as OpenMP has, and reads back how many the library takes.
+  [[nodiscard]] LibraryReport report() const;
 
   /// The library has one count for all its callers.
   void use_threads(int threads) const;
@@ -33,6 +35,7 @@ class BlasVendor {
   SharedLibrary library_;
   LibraryReport report_;
   void (*set_threads_)(int) = nullptr;
+  int (*get_threads_)() = nullptr;
   mutable int threads_ = 0;
 };
 

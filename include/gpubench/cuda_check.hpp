@@ -18,7 +18,7 @@ inline const char* advice_for(cudaError_t status) {
     case cudaErrorLaunchFailure:
       return "; a kernel used a bad address, and compute-sanitizer finds the line";
     case cudaErrorNoKernelImageForDevice:
-      return "; build for this GPU, with CMAKE_CUDA_ARCHITECTURES=native";
+      return "; delete the build folder, and build again on this machine";
     case cudaErrorLaunchOutOfResources:
       return "; the kernel needs too many registers for a block of this size";
     default: return "";

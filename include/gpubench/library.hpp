@@ -14,6 +14,8 @@ struct LibraryReport {
 
   /// Its threads are not OpenMP's, so the harness keeps each pool from spinning beside the other.
   bool has_own_threads = false;
+
+  int threads = 0;  ///< that it says it uses when asked for all; 0 if it cannot say
 };
 
 /// Someone else's code that a variant calls. Without it, the variant is skipped.

@@ -6,7 +6,6 @@ from matplotlib.lines import Line2D
 
 from plotting.runs import Crossover, Run, Series
 from plotting.style import GRID, colour_of, label_of, use_log_ticks
-from plotting.units import format_ratio
 
 ROW_INCHES = 0.56
 
@@ -17,7 +16,7 @@ def compared(run: Run) -> list[Series]:
 
 def draw_pair(axes: Axes, pair: Crossover, height: float) -> None:
     colour = colour_of(pair.challenger)
-    first, last = pair.standings[0].position, pair.standings[-1].position
+    first, last = pair.speedups[0].position, pair.speedups[-1].position
     axes.plot([first, last], [height, height], "|-", color="#c8c8c8", linewidth=0.8, markersize=3)
     for lead in pair.leads:
         span = [
@@ -37,7 +36,7 @@ def draw_pair(axes: Axes, pair: Crossover, height: float) -> None:
                 markersize=4,
             )
     axes.annotate(
-        format_ratio(pair.best_speedup) if pair.leads else pair.verdict,
+        pair.speedup_text.removeprefix("at best ") if pair.leads else pair.verdict,
         (last, height),
         xytext=(6, 0),
         textcoords="offset points",

@@ -12,7 +12,7 @@ from plotting.overview import compared, draw_overview, title_of
 from plotting.roofline import draw_roofline
 from plotting.runs import Crossover, Run, Series, Track
 from plotting.style import label_of, rendered
-from plotting.units import format_ratio, format_size, format_time
+from plotting.units import format_time
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 TIMERS = {"h2d": "upload", "d2h": "download"}
@@ -49,10 +49,7 @@ def add_picture(parent: Element, figure: Figure | None, description: str) -> Non
 
 
 def outcome(pair: Crossover | None) -> str:
-    if pair is None:
-        return ""
-    start = f"from {format_size(pair.crossing.size)}" if pair.crossing else pair.verdict
-    return f"{start}; at best {format_ratio(pair.best_speedup)}"
+    return f"{pair.outcome}; {pair.speedup_text}" if pair else ""
 
 
 def add_verdicts(parent: Element, run: Run) -> None:

@@ -41,8 +41,8 @@ def draw_times(axes: Axes, series: Series) -> None:
         )
     for pair in series.crossovers:
         curve = series.curve_of(pair.challenger)
-        if pair.crossing and (seconds := at_size(curve, pair.crossing.size)):
-            mark(axes, pair.crossing.size, seconds, colour_of(pair.challenger))
+        if pair.sharp_crossing and (seconds := at_size(curve, pair.sharp_crossing.size)):
+            mark(axes, pair.sharp_crossing.size, seconds, colour_of(pair.challenger))
     finish_times(axes, series.along)
     axes.legend(loc="upper left", fontsize="small" if len(tracks) < 8 else "x-small")
 
@@ -55,17 +55,19 @@ def finish_times(axes: Axes, along: str) -> None:
 
 def plot_speedup(axes: Axes, pair: Crossover, style: str, label: str | None = None) -> None:
     colour = colour_of(pair.challenger)
-    positions, speedups, lows, highs = zip(*pair.standings, strict=True)
+    positions, speedups, lows, highs = zip(*pair.speedups, strict=True)
     axes.plot(positions, speedups, style, markersize=3.5, color=colour, label=label)
     axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
-    if pair.crossing:
+    if pair.level:
+        axes.plot(pair.level, [1, 1], color=colour, linewidth=7, alpha=0.4, solid_capstyle="butt")
+    elif pair.crossing:
         mark(axes, pair.crossing.size, 1, colour, style[0])
 
 
 def draw_speedups(axes: Axes, series: Series) -> None:
     for pair in series.crossovers:
-        outcome = f"from {format_size(pair.crossing.size)}" if pair.crossing else pair.verdict
-        plot_speedup(axes, pair, "o-", f"{label_of(pair.challenger, series.hardware)}: {outcome}")
+        label = f"{label_of(pair.challenger, series.hardware)}: {pair.outcome}"
+        plot_speedup(axes, pair, "o-", label)
     finish_speedups(axes, series.along, any(pair.baseline == "cpu" for pair in series.crossovers))
     axes.legend(loc="lower right", fontsize="small")
 

@@ -1,13 +1,12 @@
 """Reading result files."""
 
 import json
-import statistics
 from collections import defaultdict
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from plotting.runs import Crossing, Crossover, Hardware, Lead, Run, Series, Standing, Track, Work
+from plotting.runs import Crossing, Crossover, Hardware, Lead, Run, Series, Speedup, Track, Work
 
 NEWEST_FORMAT = 1
 LARGEST_FILE = 2**30
@@ -81,14 +80,14 @@ def hardware_of(own: Entry) -> Hardware:
     return Hardware(cpu, text(gpu, "name") if gpu else None, bool(own["recorded_gpu"]))
 
 
-def gap_text(gap: Entry) -> str:
-    names = (text(gap, key) for key in ("workload", "dtype", "variant", "transfer") if gap[key])
-    return f"{' '.join(names)} at {positive(gap, 'size')}: {text(gap, 'reason')}."
+def skip_text(skip: Entry) -> str:
+    names = (text(skip, key) for key in ("workload", "dtype", "variant", "transfer") if skip[key])
+    return f"{' '.join(names)} at {positive(skip, 'size')}: {text(skip, 'reason')}."
 
 
 def notes_of(own: Entry) -> list[str]:
     notes = [f"Warning: {text(warning, 'message')}." for warning in own["warnings"]]
-    notes += [f"FAILED: {gap_text(gap)}" for gap in own["failed"]]
+    notes += [f"FAILED: {skip_text(skip)}" for skip in own["failed"]]
     if own["interrupted"]:
         notes.append("The run was interrupted.")
     return notes
@@ -96,10 +95,10 @@ def notes_of(own: Entry) -> list[str]:
 
 def moment_of(date: str) -> float | None:
     try:
-        moment = datetime.fromisoformat(date)
+        moment = datetime.fromisoformat(date.replace("Z", "+00:00"))
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
 
 
 def run_in(document: Entry, name: str) -> Run:
@@ -117,7 +116,7 @@ def run_in(document: Entry, name: str) -> Run:
         ceilings={key: positive(ceiling, "value") for key, ceiling in ceilings.items()},
         series=series_in([*document["benchmarks"], *recorded["rows"]], own, hardware),
         notes=notes_of(own),
-        skipped=[gap_text(gap) for gap in own["skipped"] if not gap["reason"].startswith("no GPU")],
+        skipped=[skip_text(skip) for skip in own["skipped"] if not skip["reason"].startswith("no GPU")],
     )
 
 
@@ -168,28 +167,38 @@ def crossover_in(entry: Entry) -> Crossover:
         )
         for one in entry["leads"]
     ]
-    standings = [
-        Standing(*(positive(one, key) for key in (at, "speedup", "low", "high")))
+    speedups = [
+        Speedup(*(positive(one, key) for key in (at, "speedup", "low", "high")))
         for one in entry["standings"]
     ]
-    if not standings:
+    if not speedups:
         raise ValueError("'standings' is empty")
     baseline, challenger, verdict, sentence, reason = (
         text(entry, key) for key in ("baseline", "challenger", "verdict", "sentence", "reason")
     )
+    level = entry.get("level")
     return Crossover(
-        baseline, challenger, verdict, crossing(entry), leads, standings, sentence, reason
+        baseline,
+        challenger,
+        verdict,
+        crossing(entry),
+        leads,
+        speedups,
+        sentence,
+        reason,
+        best_speedup=positive(entry, "best_speedup") if "best_speedup" in entry else None,
+        level=(positive(level, "from"), positive(level, "to")) if level else None,
     )
 
 
 def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]:
     axes = longest_axes(rows)
     found: dict[str, Series] = {}
-    times: dict[tuple[str, Track, int], list[float]] = defaultdict(list)
+    times: dict[tuple[str, Track, int], float] = {}
     for row in rows:
         if row["run_type"] not in ("iteration", "aggregate"):
             raise ValueError(f"'run_type' is {row['run_type']!r}")
-        # The median of repetitions, added to them, leaves their median as it is.
+        # The median of repetitions follows them, and so takes their place.
         if row["run_type"] == "aggregate" and row["aggregate_name"] != "median":
             continue
         along = axes[row["workload"], row["dtype"]]
@@ -200,19 +209,17 @@ def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]
         transfer = row["transfer"] and text(row, "transfer")
         track = Track(text(row, "variant"), row["target"] == "gpu", text(row, "timer"), transfer)
         position = max(int(positive(row["params"], along) if along else row["size"]), 1)
-        times[key, track, position].append(positive(row, "real_time"))
+        times[key, track, position] = positive(row, "real_time") * 1e-9
         if row["work"]["flops"] and row["work"]["bytes"]:
             found[key].work[position] = Work(*(positive(row["work"], one) for one in Work._fields))
-    for (key, track, position), values in sorted(times.items(), key=lambda item: item[0][2]):
-        found[key].curves.setdefault(track, {})[position] = statistics.median(values) * 1e-9
+    for (key, track, position), seconds in sorted(times.items(), key=lambda item: item[0][2]):
+        found[key].curves.setdefault(track, {})[position] = seconds
     for entry in [*own["crossovers"], *own["param_crossovers"]]:
         if series := found.get(key_of(entry, entry.get("param", ""))):
             series.crossovers.append(crossover_in(entry))
+            if entry.get("remark") and text(entry, "remark") not in series.remarks:
+                series.remarks.append(text(entry, "remark"))
     for entry in own["reuse"]:
         if series := found.get(key_of(entry, entry.get("param", ""))):
             series.remarks.append(text(entry, "sentence"))
-    for series in found.values():
-        on_cpu = {track.variant for track in series.curves if not track.on_gpu}
-        if len(on_cpu) == 1 and series.crossovers:
-            series.remarks.append(f"The CPU here is the {on_cpu.pop()} variant alone.")
     return list(found.values())

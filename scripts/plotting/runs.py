@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from plotting.units import format_ratio, format_size
+
 Curve = dict[int, float]  # seconds by size, or by the value of a parameter
-TALLEST_PEAK = 2  # over its neighbours
 
 
 class Track(NamedTuple):
@@ -30,7 +31,7 @@ class Lead(NamedTuple):
     ends: Crossing | None
 
 
-class Standing(NamedTuple):
+class Speedup(NamedTuple):
     position: float
     speedup: float
     low: float
@@ -43,20 +44,28 @@ class Crossover(NamedTuple):
     verdict: str
     crossing: Crossing | None
     leads: list[Lead]
-    standings: list[Standing]
+    speedups: list[Speedup]
     sentence: str
     reason: str
+    best_speedup: float | None  # older files lack it
+    level: tuple[float, float] | None  # where the sides run about level
 
     @property
-    def best_speedup(self) -> float:
-        """As in the program's summary, which leaves out a lone peak beside another win."""
-        speedups = [standing.speedup for standing in self.standings]
-        best = max(speedups[0], speedups[-1])
-        for before, here, after in zip(speedups, speedups[1:], speedups[2:], strict=False):
-            beside = max(before, after)
-            if beside <= 1 or here <= TALLEST_PEAK * beside:
-                best = max(best, here)
-        return best
+    def outcome(self) -> str:
+        if self.level:
+            return f"about level from {format_size(self.level[0])} to {format_size(self.level[1])}"
+        return f"from {format_size(self.crossing.size)}" if self.crossing else self.verdict
+
+    @property
+    def speedup_text(self) -> str:
+        if self.best_speedup:
+            return f"at best {format_ratio(self.best_speedup)}"
+        last = self.speedups[-1]
+        return f"{format_ratio(last.speedup)} at {format_size(last.position)}"
+
+    @property
+    def sharp_crossing(self) -> Crossing | None:
+        return None if self.level else self.crossing
 
 
 class Work(NamedTuple):

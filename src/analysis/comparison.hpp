@@ -16,8 +16,8 @@ namespace gpubench {
 
 struct MovedCrossover {
   std::string name;
-  SeenCrossover before;
-  SeenCrossover after;
+  SavedCrossover before;
+  SavedCrossover after;
 };
 
 /// Those whose verdict changed, or whose size moved past `threshold` and out of its old interval.

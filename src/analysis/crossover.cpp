@@ -4,22 +4,85 @@
 #include <array>
 #include <cmath>
 #include <iterator>
-#include <ranges>
+#include <span>
 #include <utility>
 
 namespace gpubench {
 namespace {
 
-constexpr double shortest_plateau = 4;  // as a factor of size
-constexpr double flat_within = 1.1;     // as a speed-up; a slow rise through 1 is no plateau
-constexpr double longest_flicker = 2;
-constexpr double tallest_peak = 2;  // over its neighbours; scripts/plotting/runs.py has the same
+constexpr double about_level = 1.1;    // as a speed-up
+constexpr double greatest_drift = 2;   // of one row; a gap beyond it is real
+constexpr double shortest_level = 3;   // as a factor of size
+constexpr double longest_flicker = 2;  // likewise
 
 using Entry = Speedups::value_type;
 
-bool is_ahead(const Entry& entry) { return lead_of(entry.second) == Lead::ahead; }
-bool is_level(const Entry& entry) { return lead_of(entry.second) == Lead::level; }
+bool is_ahead(const Entry& entry) { return entry.second.lead == Lead::ahead; }
+bool is_level(const Entry& entry) { return entry.second.lead == Lead::level; }
 double log_size(const Entry& entry) { return std::log(static_cast<double>(entry.first)); }
+
+bool is_about_level(const Entry& entry) {
+  return std::abs(std::log(entry.second.speedup.median)) < std::log(about_level);
+}
+
+/// The least factor by which the side that is ahead here wins.
+double margin_of(const Entry* entry) {
+  return std::max(entry->second.speedup.low, 1 / entry->second.speedup.high);
+}
+
+/// Neighbouring positions at which the same side wins.
+struct Streak {
+  std::vector<const Entry*> entries{};
+
+  [[nodiscard]] const Entry* widest() const { return std::ranges::max(entries, {}, margin_of); }
+  [[nodiscard]] bool was_confirmed() const {
+    return std::ranges::any_of(entries, [](const Entry* entry) {
+      return entry->second.passes > 0 && margin_of(entry) > about_level;
+    });
+  }
+};
+
+std::vector<Streak> streaks_in(const Speedups& speedups) {
+  std::vector<Streak> streaks;
+  Lead before = Lead::level;
+  for (const Entry& entry : speedups) {
+    const Lead lead = lead_of(entry.second.speedup);
+    if (lead != Lead::level && lead != before) streaks.emplace_back();
+    if (lead != Lead::level) streaks.back().entries.push_back(&entry);
+    before = lead;
+  }
+  return streaks;
+}
+
+/// A streak counts if it is somewhere more than about level, and rests on more than one
+/// measurement. Where a sweep ends, one will do if no drift could explain it.
+void level_weak_streaks(Speedups& speedups) {
+  for (const Streak& streak : streaks_in(speedups)) {
+    const double margin = margin_of(streak.widest());
+    const std::size_t position = streak.widest()->first;
+    const bool is_at_an_end =
+        position == speedups.begin()->first || position == speedups.rbegin()->first;
+    if (streak.was_confirmed() || (streak.entries.size() > 1 && margin > about_level) ||
+        (is_at_an_end && margin > greatest_drift))
+      continue;
+    for (const Entry* entry : streak.entries) speedups.at(entry->first).lead = Lead::level;
+  }
+}
+
+/// Where wins and losses alternate just before a lead, the crossing may be anywhere among them.
+void level_flicker(Speedups& speedups) {
+  std::optional<std::size_t> earlier_lead;
+  bool was_ahead = false;
+  for (const Entry& entry : speedups) {
+    if (!std::exchange(was_ahead, is_ahead(entry)) && is_ahead(entry)) {
+      if (earlier_lead && entry.first < longest_flicker * *earlier_lead) {
+        for (auto at = speedups.find(*earlier_lead); at->first < entry.first; ++at)
+          at->second.lead = Lead::level;
+      }
+      earlier_lead = entry.first;
+    }
+  }
+}
 
 /// The part of this step, on a log axis, over which the straight line of the speed-up is above 1.
 double share_above_one(const Entry& from, const Entry& to) {
@@ -27,6 +90,30 @@ double share_above_one(const Entry& from, const Entry& to) {
       std::minmax({std::log(from.second.speedup.median), std::log(to.second.speedup.median)});
   if (more <= 0) return 0;
   return less >= 0 ? 1 : more / (more - less);
+}
+
+/// Spans the outermost of these positions that are about level.
+template <class Iterator>
+std::optional<LevelRange> level_among(Iterator begin, Iterator end) {
+  std::vector<const Entry*> entries;
+  for (begin = std::find_if(begin, end, is_about_level); begin != end; ++begin)
+    entries.push_back(&*begin);
+  while (!entries.empty() && !is_about_level(*entries.back())) entries.pop_back();
+  if (entries.empty()) return std::nullopt;
+  const auto [from, to] = std::minmax(entries.front()->first, entries.back()->first);
+  if (to < shortest_level * from) return std::nullopt;
+  const auto [least, greatest] = std::ranges::minmax(
+      entries, {}, [](const Entry* entry) { return entry->second.speedup.median; });
+  return LevelRange{from, to, least->second.speedup.median, greatest->second.speedup.median};
+}
+
+/// Goes both ways from `position`, as far as neither side is well ahead.
+std::optional<LevelRange> level_around(const Speedups& speedups, std::size_t position) {
+  const auto is_close = [](const Entry& entry) { return is_level(entry) || is_about_level(entry); };
+  const auto start = speedups.find(position);
+  return level_among(
+      std::find_if_not(std::make_reverse_iterator(start), speedups.rend(), is_close).base(),
+      std::find_if_not(start, speedups.end(), is_close));
 }
 
 /// Goes outward from a lead's outermost `win`, up or down as the iterator does, through level
@@ -38,17 +125,9 @@ std::optional<Crossing> crossing_beyond(const Iterator& win, const Iterator& end
   const Iterator past_level = std::find_if_not(next, end, is_level);
   const bool finds_loss = past_level != end && !is_ahead(*past_level);
   const Iterator far = finds_loss ? past_level : std::prev(past_level);
-  const double level_width =
-      past_level == next ? 0 : std::abs(log_size(*std::prev(past_level)) - log_size(*next));
-  const bool is_flat = std::all_of(next, past_level, [&](const Entry& entry) {
-    const bool is_beside_win =
-        std::abs(log_size(entry) - log_size(*win)) < std::log(shortest_plateau);
-    return is_beside_win || std::abs(std::log(entry.second.speedup.median)) < std::log(flat_within);
-  });
-  const bool has_plateau = level_width > std::log(shortest_plateau) && (is_flat || !finds_loss);
 
   double at = log_size(*win);
-  if (has_plateau) {
+  if (level_among(next, past_level)) {  // then only the place where the lead shows is known
     at = (at + log_size(*next)) / 2;
   } else {
     // Noise can take the line across 1 several times. Adding up its parts above 1 averages them.
@@ -58,30 +137,25 @@ std::optional<Crossing> crossing_beyond(const Iterator& win, const Iterator& end
     }
   }
   const auto [low, high] = std::minmax(win->first, far->first);
-  return Crossing{std::exp(at), low, high, has_plateau};
+  return Crossing{std::exp(at), low, high};
 }
 
-/// Close to a crossing, a lone win followed by a tie is noise, and no lead of its own.
-Speedups without_flicker(Speedups speedups) {
-  std::optional<std::size_t> lead_begins;
-  bool has_tie_between = false;
-  for (Entry& entry : speedups | std::views::reverse) {
-    if (is_level(entry)) {
-      has_tie_between = true;
-    } else if (!is_ahead(entry)) {
-      lead_begins.reset();
-    } else if (lead_begins && has_tie_between && entry.first * longest_flicker > *lead_begins) {
-      entry.second.speedup.low = 1;
-    } else {
-      lead_begins = entry.first;
-      has_tie_between = false;
-    }
+std::vector<Wins> leads_in(const Speedups& speedups) {
+  std::vector<Wins> leads;
+  auto first = std::ranges::find_if(speedups, is_ahead);
+  while (first != speedups.end()) {
+    const auto past = std::find_if_not(first, speedups.end(), is_ahead);
+    const auto last = std::prev(past);
+    leads.push_back({first->first, last->first,
+                     crossing_beyond(std::make_reverse_iterator(std::next(first)), speedups.rend()),
+                     crossing_beyond(last, speedups.end())});
+    first = std::find_if(past, speedups.end(), is_ahead);
   }
-  return speedups;
+  return leads;
 }
 
 Verdict verdict_for(const Speedups& speedups, const std::vector<Wins>& leads) {
-  const Lead at_largest = lead_of(speedups.rbegin()->second);
+  const Lead at_largest = speedups.rbegin()->second.lead;
   if (at_largest == Lead::ahead) return leads.back().begins ? Verdict::crosses : Verdict::always;
   return leads.empty() && at_largest == Lead::behind ? Verdict::never : Verdict::unclear;
 }
@@ -93,36 +167,53 @@ std::string name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-std::vector<Wins> leads_in(const Speedups& speedups) {
-  const Speedups steady = without_flicker(speedups);
-  std::vector<Wins> leads;
-  auto first = std::ranges::find_if(steady, is_ahead);
-  while (first != steady.end()) {
-    const auto past = std::find_if_not(first, steady.end(), is_ahead);
-    const auto last = std::prev(past);
-    leads.push_back({first->first, last->first,
-                     crossing_beyond(std::make_reverse_iterator(std::next(first)), steady.rend()),
-                     crossing_beyond(last, steady.end())});
-    first = std::find_if(past, steady.end(), is_ahead);
+Crossover find_crossover(Speedups speedups, Pairing pairing, const Crossover* without_copies) {
+  level_weak_streaks(speedups);
+  for (auto& [position, estimate] : speedups) {
+    if (without_copies == nullptr || estimate.lead != Lead::ahead) continue;
+    const auto above = without_copies->speedups.upper_bound(position);
+    if (above != without_copies->speedups.begin() && !is_ahead(*std::prev(above)))
+      estimate.lead = Lead::level;
   }
-  return leads;
-}
+  level_flicker(speedups);
 
-Crossover find_crossover(Speedups speedups, Pairing pairing) {
   Crossover found{std::move(pairing), std::move(speedups)};
   found.leads = leads_in(found.speedups);
   found.verdict = verdict_for(found.speedups, found.leads);
-  if (found.verdict == Verdict::crosses) found.crossing = found.leads.back().begins;
+  const Entry& largest = *found.speedups.rbegin();
+  if (is_level(largest)) found.level = level_around(found.speedups, largest.first);
+  if (found.verdict != Verdict::crosses) return found;
+  auto& begins = found.leads.back().begins;
+  if (begins && without_copies != nullptr && without_copies->crossing)
+    begins->size = std::clamp<double>(without_copies->crossing->size, begins->size, begins->high);
+  found.crossing = begins;
+  found.level = level_around(found.speedups, found.leads.back().first);
   return found;
 }
 
-double best_speedup(const Speedups& all) {
-  std::vector<double> speedups;
-  for (const auto& [position, estimate] : all) speedups.push_back(estimate.speedup.median);
-  double best = std::max(speedups.front(), speedups.back());
-  for (std::size_t k = 1; k + 1 < speedups.size(); ++k) {
-    const double beside = std::max(speedups[k - 1], speedups[k + 1]);
-    if (beside <= 1 || speedups[k] <= tallest_peak * beside) best = std::max(best, speedups[k]);
+std::vector<Crossover> crossovers_of(const Series& series) {
+  std::vector<Crossover> all;
+  std::optional<Crossover> resident;
+  for (const Pairing& pairing : all_pairings()) {
+    Speedups speedups = speedups_of(series, pairing);
+    if (speedups.empty()) continue;
+    const auto& transfer = pairing.challenger.transfer;
+    const bool adds_copies = resident && transfer && has_phases(*transfer);
+    all.push_back(find_crossover(std::move(speedups), pairing, adds_copies ? &*resident : nullptr));
+    if (pairing.challenger.timer == Timer::resident) resident = all.back();
+  }
+  return all;
+}
+
+double best_speedup(const Speedups& speedups) {
+  const auto at = [](auto entry) { return entry->second.speedup.median; };
+  double best = 0;
+  for (auto here = speedups.begin(); here != speedups.end(); ++here) {
+    if (here->second.passes == 0 && here != speedups.begin() && std::next(here) != speedups.end()) {
+      const double beside = std::max(at(std::prev(here)), at(std::next(here)));
+      if (beside > 1 && at(here) > greatest_drift * beside) continue;
+    }
+    best = std::max(best, at(here));
   }
   return best;
 }
@@ -132,13 +223,15 @@ bool was_cut_short(const Crossover& crossover, const Series& series, const Resul
                             CutShort{series.id, crossover.pairing.challenger.name}) > 0;
 }
 
-std::vector<Crossover> crossovers_of(const Series& series) {
-  std::vector<Crossover> all;
-  for (const Pairing& pairing : all_pairings()) {
-    Speedups speedups = standings_of(evidence_of(series, pairing));
-    if (!speedups.empty()) all.push_back(find_crossover(std::move(speedups), pairing));
+std::set<std::size_t> unconfirmed_positions(const Speedups& speedups) {
+  std::set<std::size_t> positions;
+  for (const Streak& streak : streaks_in(speedups)) {
+    const Entry* widest = streak.widest();
+    const bool is_plain = streak.entries.size() > 1 && margin_of(widest) > greatest_drift;
+    if (!is_plain && !streak.was_confirmed() && widest->second.passes == 0)
+      positions.insert(widest->first);
   }
-  return all;
+  return positions;
 }
 
 }  // namespace gpubench

@@ -18,12 +18,19 @@ enum class Verdict : std::uint8_t { crosses, always, never, unclear };
 
 std::string name_of(Verdict verdict);
 
+/// Where the two curves run side by side: within a tenth, over at least a threefold range.
+struct LevelRange {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  double least_speedup = 0;
+  double greatest_speedup = 0;
+};
+
 /// Where a lead begins or ends. `low` and `high` were measured, and the sides are level between.
 struct Crossing {
   double size = 0;
   std::size_t low = 0;
   std::size_t high = 0;
-  bool has_plateau = false;  ///< they are level for long, and `size` is where the lead shows
 };
 
 /// An unbroken run of wins. It has no crossing where it reaches the end of the sweep.
@@ -40,34 +47,31 @@ struct Crossover {
   std::vector<Wins> leads{};
   Verdict verdict = Verdict::unclear;
   std::optional<Crossing> crossing{};  ///< for `crosses`
+  std::optional<LevelRange> level{};   ///< around the crossing, or up to the largest size
 };
 
-std::vector<Wins> leads_in(const Speedups& speedups);
-
-/// `speedups` must not be empty.
-Crossover find_crossover(Speedups speedups, Pairing pairing = {});
-
-/// Leaves out a lone peak beside another win: over twice the speed-up at both neighbours. One slow
-/// row of the baseline makes such a peak.
-double best_speedup(const Speedups& speedups);
-
-/// Whether its narrowing ran out of time.
-bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
+/// `speedups` must not be empty. The challenger wins nowhere that `without_copies` does not.
+Crossover find_crossover(Speedups speedups, Pairing pairing = {},
+                         const Crossover* without_copies = nullptr);
 
 /// For each pairing that has a position in common.
 std::vector<Crossover> crossovers_of(const Series& series);
 
-/// The positions that may be measured besides the sweep's own.
+/// Leaves out a lone peak that only the sweep saw: over twice the speed-up at both neighbours,
+/// beside another win. A run measures those again, but older files have them.
+double best_speedup(const Speedups& speedups);
+
+/// Whether refining it ran out of time.
+bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
+
+/// Where a lead or a loss rests on the sweep alone, and is neither long nor wide.
+std::set<std::size_t> unconfirmed_positions(const Speedups& speedups);
+
+/// Which positions may be measured besides those that have been.
 enum class Between : std::uint8_t { any, powers_of_two, none };
 
-/// Empty once every crossing is known within 10%, or noise forbids more. None of `barred` is
-/// offered.
-std::optional<std::size_t> next_rematch(const Speedups& speedups, Between between,
-                                        const std::set<std::size_t>& barred);
-
-constexpr std::size_t fewest_rounds = 3;
-
-/// A wide skip takes few rounds to see, and a tie takes the most.
-bool needs_another_round(const Rounds& rounds);
+/// Where the sides should take turns next: around each crossing, and wherever else a verdict or the
+/// best speed-up rests on too little.
+std::set<std::size_t> next_positions(const Crossover& crossover, Between between);
 
 }  // namespace gpubench

@@ -13,16 +13,16 @@ namespace gpubench {
 namespace {
 
 /// Each with its runs' median size, and an interval that spans theirs.
-std::map<std::string, SeenCrossover> agreed_crossovers(const Runs& runs) {
-  std::map<std::string, std::vector<SeenCrossover>> seen;
+std::map<std::string, SavedCrossover> agreed_crossovers(const Runs& runs) {
+  std::map<std::string, std::vector<SavedCrossover>> seen;
   for (const TimedRun& run : runs) {
     for (const auto& [name, crossover] : run.crossovers) seen[name].push_back(crossover);
   }
-  std::map<std::string, SeenCrossover> agreed;
+  std::map<std::string, SavedCrossover> agreed;
   for (const auto& [name, all] : seen) {
-    SeenCrossover common = all.front();
+    SavedCrossover common = all.front();
     std::vector<double> sizes;
-    for (const SeenCrossover& one : all) {
+    for (const SavedCrossover& one : all) {
       if (one.verdict != common.verdict) common.verdict = "unclear";
       common.low = std::min(common.low, one.low);
       common.high = std::max(common.high, one.high);
@@ -34,7 +34,7 @@ std::map<std::string, SeenCrossover> agreed_crossovers(const Runs& runs) {
   return agreed;
 }
 
-bool has_moved(const SeenCrossover& before, const SeenCrossover& after, double threshold) {
+bool has_moved(const SavedCrossover& before, const SavedCrossover& after, double threshold) {
   if (before.verdict != after.verdict) return true;
   return before.size > 0 && (after.size < before.low || after.size > before.high) &&
          std::abs(std::log(after.size / before.size)) > std::log1p(threshold);
@@ -75,9 +75,8 @@ std::vector<std::string> setup_warnings(const Runs& before, const Runs& after) {
         fmt::format("{} differs: {} in OLD; {} in NEW", part, both(then->second), both(now)));
   }
   for (const Runs* runs : {&before, &after}) {
-    for (const TimedRun& run : *runs) {
-      if (run.was_interrupted) warnings.push_back(fmt::format("'{}' was interrupted", run.file));
-    }
+    for (const TimedRun& run : *runs)
+      warnings.insert(warnings.end(), run.warnings.begin(), run.warnings.end());
   }
   return warnings;
 }

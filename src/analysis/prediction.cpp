@@ -68,7 +68,7 @@ GpuEstimate on_gpu(const Prediction& so_far, Transfer transfer, const Ceilings& 
   GpuEstimate gpu{transfer, copies, call.seconds, copies + calls, call.bound};
   if (gpu.copies > calls) gpu.bound = moving > starting_copies ? Bound::transfer : Bound::latency;
   const double speedup = cpu.seconds / gpu.seconds;
-  gpu.lead = lead_of({{speedup, speedup / prediction_margin, speedup * prediction_margin}});
+  gpu.lead = lead_of({speedup, speedup / prediction_margin, speedup * prediction_margin});
   if (so_far.fits && cpu.call > gpu.call)
     gpu.break_even_calls = calls_to_repay(gpu.copies, cpu.call - gpu.call);
   if (!so_far.fits && speedup > 1) gpu.break_even_calls = 1;

@@ -26,7 +26,7 @@ double startup_of(const Row& total, const Results& results) {
 
 std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Transfer transfer,
                                const Results& results) {
-  const Speedups with_copies = standings_of(evidence_of(series, copying));
+  const Speedups with_copies = speedups_of(series, copying);
   const auto cpu_rows = best_rows(series, copying.baseline);
   const auto totals = best_rows(series, copying.challenger);
   for (const auto& [position, total] : totals | std::views::reverse) {
@@ -34,8 +34,8 @@ std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Tra
     if (resident == nullptr || !cpu_rows.contains(position) || total->demand.consumes_input)
       continue;
     const Estimate cpu = time_of(*cpu_rows.at(position));
-    if (lead_of(with_copies.at(position)) == Lead::ahead ||
-        lead_of(standing_of(cpu, time_of(*resident))) != Lead::ahead) {
+    if (with_copies.at(position).lead == Lead::ahead ||
+        speedup_of(cpu, time_of(*resident)).lead != Lead::ahead) {
       continue;
     }
     Reuse reuse{position, total, transfer, cpu.median, time_of(*resident).median};

@@ -90,9 +90,9 @@ std::vector<Series> series_in(const Results& results, const std::string& along) 
     if (skip.status == Status::no_gpu || !is_on_axis(skip.point)) continue;
     series_of(skip.point).skipped.push_back(&skip);
   }
-  for (const PairedMeasurement& rematch : results.rematches) {
-    if (const auto series = find(rematch.sweep); series != all.rend())
-      series->rematches.push_back(&rematch);
+  for (const PairedMeasurement& paired : results.paired) {
+    if (const auto series = find(paired.sweep); series != all.rend())
+      series->paired.push_back(&paired);
   }
   return all;
 }

@@ -16,7 +16,7 @@ struct Series {
   SweepId id{};
   std::vector<const Row*> rows{};
   std::vector<const Skipped*> skipped{};
-  std::vector<const PairedMeasurement*> rematches{};
+  std::vector<const PairedMeasurement*> paired{};
 };
 
 /// Empty unless the series has that parameter, as a whole number from 1.

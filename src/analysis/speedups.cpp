@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "src/analysis/statistics.hpp"
@@ -11,50 +12,10 @@ namespace gpubench {
 namespace {
 
 // Samples do not show how a time moves with the moment, or with where its arrays happen to lie.
-// Taking turns cancels the first of these.
-constexpr double drift_between_rows = 1.1;
-constexpr double drift_within_a_rematch = 1.03;
-constexpr double greatest_drift = 2;  // a row that is further off was disturbed
-constexpr double neighbourhood = 10;  // as a factor of size
-
-Estimate widened(Estimate estimate, double factor) {
-  return {estimate.median, estimate.low / factor, estimate.high * factor};
-}
-
-bool is_on(const Side& side, const RowId& row) {
-  return row.point.target == side.target && row.timer == side.timer &&
-         row.transfer == side.transfer &&
-         (side.variant.empty() || side.variant == row.point.variant);
-}
-
-/// Their middle, with the width of the widest.
-SpeedupEstimate pooled(const std::vector<Rounds>& rematches) {
-  std::vector<double> medians;
-  double below = 1;
-  double above = 1;
-  for (const Rounds& rounds : rematches) {
-    const auto [median, low, high] = standing_of(rounds).speedup;
-    medians.push_back(median);
-    below = std::min(below, low / median);
-    above = std::max(above, high / median);
-  }
-  const double median = estimate_median(std::move(medians)).median;
-  return {{median, median * below, median * above}, rematches.size()};
-}
-
-/// The factor between the least and the greatest of the speed-ups measured at one position.
-double disagreement(const Evidence& evidence, std::size_t position) {
-  std::vector<double> speedups;
-  for (const Rounds& rounds : evidence.rematches.at(position))
-    speedups.push_back(standing_of(rounds).speedup.median);
-  if (const auto swept = evidence.swept.find(position); swept != evidence.swept.end()) {
-    const double first = swept->second.baseline.median / swept->second.challenger.median;
-    if (std::max(first / speedups[0], speedups[0] / first) < greatest_drift)
-      speedups.push_back(first);
-  }
-  const auto [least, greatest] = std::ranges::minmax(speedups);
-  return std::min(greatest / least, greatest_drift);
-}
+// Measuring again at another moment shows most of that.
+constexpr double drift_if_measured_once = 1.1;
+constexpr double drift_if_measured_again = 1.03;
+constexpr double surprising = 2;
 
 /// Whether this variant was the fastest at its nearest position.
 bool leads_nearby(const Series& series, const std::map<std::size_t, const Row*>& best,
@@ -72,6 +33,12 @@ bool leads_nearby(const Series& series, const std::map<std::size_t, const Row*>&
 }
 
 }  // namespace
+
+bool is_on(const Side& side, const RowId& row) {
+  return row.point.target == side.target && row.timer == side.timer &&
+         row.transfer == side.transfer &&
+         (side.variant.empty() || side.variant == row.point.variant);
+}
 
 const std::vector<Pairing>& all_pairings() {
   static const auto pairings = [] {
@@ -105,61 +72,82 @@ std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& si
   return fair;
 }
 
+std::map<double, double> curve_of(const Series& series, const RowId& like) {
+  const Side side{"", like.point.target, like.point.variant, like.timer, like.transfer};
+  std::map<double, double> curve;
+  for (const Row* row : series.rows) {
+    if (is_on(side, row->id)) curve[position_of(row->id.point, series)] = time_of(*row).median;
+  }
+  return curve;
+}
+
+std::vector<const Row*> surprising_rows(const Series& series) {
+  std::map<std::tuple<std::string, Timer, std::optional<Transfer>>, std::map<double, double>>
+      curves;
+  std::vector<const Row*> found;
+  for (const Row* row : series.rows) {
+    auto& curve = curves[{row->id.point.variant, row->id.timer, row->id.transfer}];
+    if (curve.empty()) curve = curve_of(series, row->id);
+    const auto here = curve.find(position_of(row->id.point, series));
+    const auto above = std::next(here);
+    if (above == curve.end()) continue;
+    const auto below = here == curve.begin() ? above : std::prev(here);
+    if (here->second > surprising * on_log_line(here->first, *below, *above)) found.push_back(row);
+  }
+  return found;
+}
+
 std::string name_of(Lead lead) {
   constexpr std::array names{"behind", "level", "ahead"};
   return names.at(static_cast<std::size_t>(lead));
 }
 
-Lead lead_of(const SpeedupEstimate& estimate) {
-  if (estimate.speedup.low > 1) return Lead::ahead;
-  return estimate.speedup.high < 1 ? Lead::behind : Lead::level;
+Lead lead_of(const Estimate& speedup) {
+  if (speedup.low > 1) return Lead::ahead;
+  return speedup.high < 1 ? Lead::behind : Lead::level;
 }
 
-SpeedupEstimate standing_of(const Estimate& baseline, const Estimate& challenger) {
-  return {widened({baseline.median / challenger.median, baseline.low / challenger.high,
-                   baseline.high / challenger.low},
-                  drift_between_rows)};
+SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger) {
+  return {{baseline.median / challenger.median,
+           baseline.low / challenger.high / drift_if_measured_once,
+           baseline.high / challenger.low * drift_if_measured_once}};
 }
 
-SpeedupEstimate standing_of(const Rounds& rounds) {
-  std::vector<double> speedups(rounds.size());
-  std::ranges::transform(rounds, speedups.begin(),
-                         [](Round round) { return round.baseline / round.challenger; });
-  return {widened(estimate_median(std::move(speedups)), drift_within_a_rematch), 1};
+SpeedupEstimate speedup_of(const Rounds& rounds, std::size_t passes) {
+  const auto time_of_side = [&](double Round::* side) {
+    std::vector<double> turns;
+    for (const Round& round : rounds) turns.push_back(round.*side);
+    return estimate_undisturbed(turns);
+  };
+  const Estimate baseline = time_of_side(&Round::baseline);
+  const Estimate challenger = time_of_side(&Round::challenger);
+  const double drift = passes > 1 ? drift_if_measured_again : drift_if_measured_once;
+  const auto together = [&](double one, double other) {  // as independent errors add
+    return std::exp(std::hypot(std::log(one), std::log(other), std::log(drift)));
+  };
+  const double speedup = baseline.median / challenger.median;
+  return {{speedup,
+           speedup / together(baseline.median / baseline.low, challenger.high / challenger.median),
+           speedup * together(baseline.high / baseline.median, challenger.median / challenger.low)},
+          passes};
 }
 
-Evidence evidence_of(const Series& series, const Pairing& pairing) {
-  Evidence evidence;
-  auto& swept = evidence.swept;
+Speedups speedups_of(const Series& series, const Pairing& pairing) {
+  Speedups speedups;
   const auto challengers = best_rows(series, pairing.challenger);
   for (const auto& [position, row] : best_rows(series, pairing.baseline)) {
     if (challengers.contains(position))
-      swept[position] = {time_of(*row), time_of(*challengers.at(position))};
+      speedups[position] = speedup_of(time_of(*row), time_of(*challengers.at(position)));
   }
-  for (const PairedMeasurement* rematch : series.rematches) {
-    if (rematch->challenger == pairing.challenger.name && !swept.empty() &&
-        rematch->position >= swept.begin()->first && rematch->position <= swept.rbegin()->first) {
-      evidence.rematches[rematch->position].push_back(rematch->rounds);
-    }
-  }
-  return evidence;
-}
-
-Speedups standings_of(const Evidence& evidence) {
-  Speedups speedups;
-  for (const auto& [position, times] : evidence.swept)
-    speedups[position] = standing_of(times.baseline, times.challenger);
-  for (const auto& [position, rematches] : evidence.rematches)
-    speedups[position] = pooled(rematches);
-  for (const auto& [place, rematches] : evidence.rematches) {
-    const double drift = disagreement(evidence, place);
-    for (auto& [position, estimate] : speedups) {
-      const double distance = static_cast<double>(position) / static_cast<double>(place);
-      if (std::max(distance, 1 / distance) >= neighbourhood) continue;
-      auto& [median, low, high] = estimate.speedup;
-      low = std::min(low, median / drift);
-      high = std::max(high, median * drift);
-    }
+  std::map<std::size_t, Rounds> rounds;
+  for (const PairedMeasurement* paired : series.paired) {
+    const std::size_t position = paired->position;
+    if (paired->challenger != pairing.challenger.name || speedups.empty() ||
+        position < speedups.begin()->first || position > speedups.rbegin()->first)
+      continue;
+    Rounds& so_far = rounds[position];
+    so_far.insert(so_far.end(), paired->rounds.begin(), paired->rounds.end());
+    speedups[position] = speedup_of(so_far, speedups[position].passes + 1);
   }
   return speedups;
 }

@@ -20,6 +20,8 @@ struct Side {
   std::optional<Transfer> transfer{};
 };
 
+bool is_on(const Side& side, const RowId& row);
+
 struct Pairing {
   Side baseline{};
   Side challenger{};
@@ -32,38 +34,35 @@ const std::vector<Pairing>& all_pairings();
 /// since the side would then look slower than it is.
 std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& side);
 
+/// Seconds by position, of the rows with the variant, timer and transfer mode of `like`.
+std::map<double, double> curve_of(const Series& series, const RowId& like);
+
+/// Rows that took over twice as long as their neighbours in the sweep suggest.
+std::vector<const Row*> surprising_rows(const Series& series);
+
 enum class Lead : std::uint8_t { behind, level, ahead };
 
 std::string name_of(Lead lead);
 
+/// By where the whole interval lies.
+Lead lead_of(const Estimate& speedup);
+
 struct SpeedupEstimate {
-  Estimate speedup{};  ///< the challenger's; its interval allows for drift
-  std::size_t rematches = 0;
+  Estimate speedup{};            ///< the challenger's; its interval allows for drift
+  std::size_t passes = 0;        ///< in which the sides took turns here; 0 if it is the sweep's
+  Lead lead = lead_of(speedup);  ///< find_crossover() may make it level
 };
 
+/// By position.
 using Speedups = std::map<std::size_t, SpeedupEstimate>;
 
-/// All that was measured of one pairing, by position.
-struct Evidence {
-  struct Times {
-    Estimate baseline;
-    Estimate challenger;
-  };
-  std::map<std::size_t, Times> swept{};
-  std::map<std::size_t, std::vector<Rounds>> rematches{};
-};
-
-Lead lead_of(const SpeedupEstimate& estimate);
-
 /// Of two rows that were measured one after the other.
-SpeedupEstimate standing_of(const Estimate& baseline, const Estimate& challenger);
-SpeedupEstimate standing_of(const Rounds& rounds);
+SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger);
 
-/// Where both sides were measured.
-Evidence evidence_of(const Series& series, const Pairing& pairing);
+/// Of the rounds of that many passes, in the order taken.
+SpeedupEstimate speedup_of(const Rounds& rounds, std::size_t passes);
 
-/// Rematches overrule the sweep. Where two measurements of one position disagree, every estimate
-/// nearby is at least that uncertain.
-Speedups standings_of(const Evidence& evidence);
+/// Wherever both sides were measured. Turns overrule the sweep.
+Speedups speedups_of(const Series& series, const Pairing& pairing);
 
 }  // namespace gpubench

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -14,11 +16,18 @@ constexpr std::size_t samples_for_95_percent = 6;
 /// Fewer samples than that cannot reach 95%, and it is then their whole range.
 Estimate estimate_median(std::vector<double> samples);
 
+/// The time that a side takes when little disturbs it: a low quantile of its `turns`, which are in
+/// the order taken. The interval widens where the fast turns come in bursts.
+Estimate estimate_undisturbed(const std::vector<double>& turns);
+
 /// Half the interval's width, over the median.
 double uncertainty(const Estimate& estimate);
 
 /// The value at `x` of the straight line, on log-log axes, through two points.
 double on_log_line(double x, std::pair<double, double> from, std::pair<double, double> to);
+
+/// The same through a curve's neighbouring points. Empty beyond its ends.
+std::optional<double> on_log_curve(double x, const std::map<double, double>& curve);
 
 /// A row's one measurement, or the median of its repetitions.
 Estimate time_of(const Row& row);

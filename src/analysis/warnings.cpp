@@ -74,6 +74,50 @@ std::optional<Warning> hurried_plan(const Series& series) {
   return std::nullopt;
 }
 
+std::optional<Warning> disturbed_by(Disturbance disturbance, const Results& results) {
+  std::vector<const Row*> rows;
+  for (const Row& row : results.rows) {
+    if (!is_recorded(row.id.point.target, results) && disturbances_in(row).contains(disturbance))
+      rows.push_back(&row);
+  }
+  const auto& [kind, what, fix] = wording_of(disturbance);
+  if (!rows.empty()) {
+    return Warning{kind, fmt::format("{} during {} of {} rows, first {}; {}", what, rows.size(),
+                                     results.rows.size(), name_of(rows[0]->id), fix)};
+  }
+  for (const PairedMeasurement& paired : results.paired) {
+    if (paired.disturbances.contains(disturbance)) {
+      return Warning{kind, fmt::format("{} while {}'s crossovers were refined; {}", what,
+                                       paired.sweep.series.workload, fix)};
+    }
+  }
+  return std::nullopt;
+}
+
+/// The tensor cores are all that the kernels use beyond the oldest architecture.
+std::optional<Warning> older_architecture(const GpuInfo& gpu) {
+  const int fastest = gpu.compute_capability.starts_with("8.") ? 80 : 90;
+  if (!gpu.has_f64_tensor_cores || gpu.compiled_for >= fastest) return std::nullopt;
+  return Warning{"gpu-older-architecture",
+                 fmt::format("the kernels were compiled for compute capability {}.{}, so f64 conv "
+                             "{} the tensor cores of this GPU ({}); delete the build folder, and "
+                             "build again on this machine",
+                             gpu.compiled_for / 10, gpu.compiled_for % 10,
+                             gpu.compiled_for < 80 ? "does not use" : "makes less use of",
+                             gpu.compute_capability)};
+}
+
+std::optional<Warning> still_idle(const GpuState& state) {
+  if (!is_idling(state)) return std::nullopt;
+  return Warning{
+      "gpu-clocks-low",
+      fmt::format("the GPU stayed at {} of {} MHz, its memory at {} of {} MHz and PCIe at "
+                  "Gen {} of {}, even under load; plug a laptop in, choose a performance "
+                  "power mode, and check the slot",
+                  state.clock, state.max_clock, state.memory_clock, state.max_memory_clock,
+                  state.link_generation, state.max_link_generation)};
+}
+
 void add_once(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
   if (warning && std::ranges::count(warnings, *warning) == 0) warnings.push_back(*warning);
 }
@@ -117,18 +161,12 @@ std::vector<Warning> warnings_in(const Results& results) {
                      machine.threads, cpus, std::max(static_cast<int>(cpus), 1))});
   }
 
-  std::map<Disturbance, std::vector<const Row*>> disturbed;
-  for (const Row& row : results.rows) {
-    if (is_recorded(row.id.point.target, results)) continue;
-    for (const Disturbance disturbance : disturbances_in(row))
-      disturbed[disturbance].push_back(&row);
+  if (machine.gpu) {
+    add_once(warnings, older_architecture(*machine.gpu));
+    add_once(warnings, still_idle(machine.gpu->state));
   }
-  for (const auto& [disturbance, rows] : disturbed) {
-    const Wording& wording = wording_of(disturbance);
-    warnings.push_back({wording.kind, fmt::format("{} during {} of {} rows, first {}; {}",
-                                                  wording.what, rows.size(), results.rows.size(),
-                                                  name_of(rows[0]->id), wording.fix)});
-  }
+  for (const Disturbance disturbance : all_disturbances)
+    add_once(warnings, disturbed_by(disturbance, results));
   for (const Series& series : series_in(results)) {
     for (const Warning& doubt : doubts_about(series, results)) add_once(warnings, doubt);
   }

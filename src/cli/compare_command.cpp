@@ -26,7 +26,7 @@ void require_outside_folders(const std::filesystem::path& output, const Comparin
   }
 }
 
-std::string text_of(const Comparison& comparison, const Options& options) {
+std::string comparison_text(const Comparison& comparison, const Options& options) {
   const bool shows_all = options.comparing.shows_all;
   if (options.outputs.standard_output == Format::json ||
       options.report_format == ReportFormat::json)
@@ -44,9 +44,9 @@ ExitStatus compare_command(const Options& options) {
     require_safe(file.path, options);
     require_outside_folders(file.path, comparing);
   }
-  const Pattern wanted(options.selection.filter, "--filter");
+  const Pattern wanted(options.config.selection.filter, "--filter");
   const Pattern ignored(comparing.ignored, "--ignore");
-  const bool selects = !options.selection.filter.empty() || !comparing.ignored.empty();
+  const bool selects = !options.config.selection.filter.empty() || !comparing.ignored.empty();
   const auto is_judged = [&](const std::string& name) {
     return !selects || (wanted.is_in(name) && (comparing.ignored.empty() || !ignored.is_in(name)));
   };
@@ -62,7 +62,7 @@ ExitStatus compare_command(const Options& options) {
   }
   for (const OutputFile& file : options.outputs.files)
     write_atomically(file.path, {comparison_json(comparison)});
-  print_result(text_of(comparison, options));
+  print_result(comparison_text(comparison, options));
   for (const std::string& warning : comparison.warnings) notice("warning: " + warning);
   return comparison.passes() ? ExitStatus::done : ExitStatus::failed;
 }

@@ -35,19 +35,19 @@ void also_from_environment(CLI::App& app) {
 }  // namespace
 
 GoogleBenchmarkFlags::GoogleBenchmarkFlags(CLI::App& app, Options& options) : options_(&options) {
-  Sampling& sampling = options.environment.sampling;
+  Sampling& sampling = options.config.environment.sampling;
   Flags flags(app, "Google Benchmark's flags");
   flags.add("--benchmark_filter", "REGEX", "Rows whose name matches; -REGEX for the others",
-            [&](Text text, Text) { options.selection.row_filter = text; });
+            [&](Text text, Text) { options.config.selection.row_filter = text; });
   flags.add_switch("--benchmark_list_tests", "Print the rows' names and stop", list_tests_);
   flags.add("--benchmark_repetitions", "N", "Measure each row N times, and add aggregates",
             [&](Text text, Text flag) {
-              options.schedule.repetitions = parse_whole(text, flag, 1, most_repetitions);
+              options.config.schedule.repetitions = parse_whole(text, flag, 1, most_repetitions);
             });
   flags.add_switch("--benchmark_enable_random_interleaving", "Measure in random order",
-                   options.schedule.interleave);
+                   options.config.schedule.interleave);
   flags.add_switch("--benchmark_report_aggregates_only", "Leave single repetitions out",
-                   options.outputs.aggregates_only);
+                   options.config.aggregates_only);
   min_time_ =
       flags.add("--benchmark_min_time", "TIME|Nx", "Sample each row this long (10ms), or N times",
                 [&](Text text, Text flag) { read_min_time(sampling, text, flag); });
@@ -68,7 +68,7 @@ GoogleBenchmarkFlags::GoogleBenchmarkFlags(CLI::App& app, Options& options) : op
             [&](Text text, Text flag) {
               for (Text item : split(text, ',')) {
                 auto [key, value] = parse_key_value(item, flag);
-                options.context[key] = std::move(value);
+                options.config.context[key] = std::move(value);
               }
             });
 
@@ -84,21 +84,24 @@ GoogleBenchmarkFlags::GoogleBenchmarkFlags(CLI::App& app, Options& options) : op
 void GoogleBenchmarkFlags::finish() {
   if (options_->command != Command::measure) {  // variables set for measuring do not apply
     options_->outputs.standard_output = Format::console;
-    options_->environment.sampling = {};
+    options_->config.environment.sampling = {};
     return;
   }
   if (list_tests_ && !options_->outputs.files.empty())
     throw InputError("--benchmark_list_tests prints plain names; leave out --json");
   if (list_tests_) options_->command = Command::list_rows;
   if (!out_.empty()) options_->outputs.files.push_back({out_, out_format_});
+  Config& config = options_->config;
+  config.measures_ceilings = !options_->no_ceilings && !options_->quick && !options_->dry_run;
   if (options_->quick) {
-    options_->no_ceilings = options_->no_refine = true;
-    if (min_time_->empty()) options_->environment.sampling.exact_samples = quick_samples;
-    if (warm_up_->empty()) options_->environment.sampling.warm_up = quick_warm_up;
+    config.refining = Refining::confirm;
+    if (min_time_->empty()) config.environment.sampling.exact_samples = quick_samples;
+    if (warm_up_->empty()) config.environment.sampling.warm_up = quick_warm_up;
   }
+  if (options_->no_refine || options_->dry_run) config.refining = Refining::none;
   if (options_->dry_run) {
-    options_->schedule.repetitions = 1;
-    options_->environment.sampling = {.warm_up = 0, .exact_samples = 1};
+    config.schedule.repetitions = 1;
+    config.environment.sampling = {.warm_up = 0, .exact_samples = 1};
   }
 }
 

@@ -9,7 +9,7 @@
 namespace gpubench {
 namespace {
 
-ExitStatus run(const Options& options) {
+ExitStatus run_command(const Options& options) {
   if (options.command == Command::list) return list_command(options);
   if (options.command == Command::machine) return machine_command(options);
   if (options.command == Command::report) return report_command(options);
@@ -24,7 +24,7 @@ ExitStatus run_and_report(int argc, const char* const* argv) {
   try {
     watch_for_interrupts();
     require_well_formed(registered_workloads());
-    return run(parse_options(argc, argv));
+    return run_command(parse_options(argc, argv));
   } catch (const GpuUnavailable& error) {
     notice(std::string("the GPU is required, and is not usable: ") + error.what());
     return ExitStatus::no_gpu;

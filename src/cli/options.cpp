@@ -82,36 +82,37 @@ void add_selection_flags(CLI::App& app, Selection& selection) {
 }
 
 void add_machine_flags(CLI::App& app, Options& options) {
-  Environment& environment = options.environment;
+  Environment& environment = options.config.environment;
   Flags flags(app, "How to measure");
-  flags.add(
-      "--threads", "N", "OpenMP threads (what affinity and the CPU quota allow)",
-      [&](Text text, Text flag) { options.threads = parse_whole(text, flag, 1, most_threads); });
+  flags.add("--threads", "N", "OpenMP threads (what affinity and the CPU quota allow)",
+            [&](Text text, Text flag) {
+              options.config.threads = parse_whole(text, flag, 1, most_threads);
+            });
   flags.add("--simd", "SET", "Widest instructions: baseline, avx2 or avx512",
             [&](Text text, Text flag) {
-              options.simd =
+              options.config.simd =
                   parse_choice(text, flag, std::array{Simd::baseline, Simd::avx2, Simd::avx512});
             });
   flags.add("--device", "N", "Which GPU (0)", [&](Text text, Text flag) {
-    options.device = static_cast<int>(parse_whole(text, flag, 0, 1023));
+    options.config.device = static_cast<int>(parse_whole(text, flag, 0, 1023));
   });
-  flags.add_switch("--require-gpu", "No usable GPU is an error", options.require_gpu);
+  flags.add_switch("--require-gpu", "No usable GPU is an error", options.config.require_gpu);
   flags.add_switch("--no-ceilings", "Skip the ceilings, and so the shares of them",
                    options.no_ceilings);
-  flags.add_switch("--no-refine", "Only the sweep: no narrowing, no check of reuse",
-                   options.no_refine);
-  flags.add_switch("--quick", "For compare: short samples, no ceilings, no narrowing",
+  flags.add_switch("--no-refine", "Only the sweep: nothing is measured again", options.no_refine);
+  flags.add_switch("--quick", "For compare: short samples, no ceilings, no added sizes",
                    options.quick);
   flags.add_switch("--no-guard-zones", "Exact allocations, for compute-sanitizer or ASan",
                    environment.no_guard_zones);
   flags.add("--gpu-from", "FILE", "Race this CPU against the GPU of a saved run",
-            [&](Text text, Text) { options.gpu_from = own_or_shipped(text); });
-  flags.add("--seed", "N", "For generated data (0)",
-            [&](Text text, Text flag) { environment.seed = parse_whole(text, flag, 0); });
+            [&](Text text, Text) { options.config.gpu_from = own_or_shipped(text); });
+  flags.add("--seed", "N", "For generated data (0)", [&](Text text, Text flag) {
+    options.config.selection.seed = parse_whole(text, flag, 0);
+  });
   flags.add("--max-time", "SECONDS", "Time allowed for one variant at one size (30)",
             [&](Text text, Text flag) { environment.max_time = parse_seconds(text, flag); });
   flags.add("--max-memory", "BYTES", "Host memory allowed, as 8GB (90% of what is available)",
-            [&](Text text, Text flag) { options.max_memory = parse_bytes(text, flag); });
+            [&](Text text, Text flag) { options.config.max_memory = parse_bytes(text, flag); });
   flags.add("--max-launch-time", "SECONDS", "Long GPU work is split into launches this short (0.1)",
             [&](Text text, Text flag) {
               environment.max_launch_time = parse_seconds(text, flag);
@@ -163,10 +164,10 @@ void require_consistent(const Options& options) {
   const Job& job = options.job;
   if (options.command == Command::predict && job.bytes_in + job.bytes_out + job.flops == 0)
     throw InputError("predict needs a job: give --bytes-in, --bytes-out or --flops");
-  if (options.gpu_from.empty()) return;
-  if (options.require_gpu)
+  if (options.config.gpu_from.empty()) return;
+  if (options.config.require_gpu)
     throw InputError("--gpu-from takes the place of a GPU; leave out --require-gpu");
-  if (!options.selection.inputs.empty())
+  if (!options.config.selection.inputs.empty())
     throw InputError("--gpu-from has no figures for the data of --input; leave out one of them");
 }
 
@@ -191,7 +192,7 @@ Options parse_options(int argc, const char* const* argv) {
   app.get_formatter()->column_width(44);
   app.set_version_flag("--version", fmt::format("gpubench {} ({} CUDA)", GPUBENCH_VERSION,
                                                 has_cuda() ? "with" : "without"));
-  add_selection_flags(app, options.selection);
+  add_selection_flags(app, options.config.selection);
   add_machine_flags(app, options);
   add_output_flags(app, options.outputs);
   GoogleBenchmarkFlags google_flags(app, options);
@@ -216,8 +217,6 @@ Options parse_options(int argc, const char* const* argv) {
   require_consistent(options);
   claim_standard_output(options.outputs);
   require_one_format_each(options.outputs.files);
-  options.environment.cache = options.selection.cache;
-  options.selection.seed = options.environment.seed;
   return options;
 }
 

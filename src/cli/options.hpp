@@ -2,16 +2,12 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "gpubench/simd.hpp"
 #include "src/analysis/prediction.hpp"
-#include "src/measure/environment.hpp"
-#include "src/plan/plan.hpp"
-#include "src/run/google_benchmark.hpp"
+#include "src/run/run.hpp"
 
 namespace gpubench {
 
@@ -57,7 +53,6 @@ struct Outputs {
   std::vector<OutputFile> files{};
   std::optional<std::string> inputs_folder{};
   std::optional<std::string> results_folder{};
-  bool aggregates_only = false;
 };
 
 struct Comparing {
@@ -72,25 +67,16 @@ struct Comparing {
 struct Options {
   Command command = Command::measure;
   std::string text{};  ///< the help or the version
-  Selection selection{};
-  Environment environment{};
-  Schedule schedule{};
+  Config config{};
   Outputs outputs{};
-  std::optional<int> threads{};
-  std::optional<double> max_memory{};
-  int device = 0;
-  bool require_gpu = false;
   bool dry_run = false;
   bool quick = false;
   bool no_ceilings = false;
   bool no_refine = false;
-  std::string gpu_from{};
   std::string saved_run{};  ///< for report, and predict --from
   ReportFormat report_format = ReportFormat::table;
   Comparing comparing{};
   Job job{};
-  Simd simd = Simd::avx512;
-  std::map<std::string, std::string> context{};
 };
 
 /// Throws InputError.

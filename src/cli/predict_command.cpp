@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
 #include "gpubench/errors.hpp"
-#include "src/cli/hardware.hpp"
 #include "src/cli/options.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/cli/terminal.hpp"
 #include "src/io/files.hpp"
-#include "src/plan/plan.hpp"
 #include "src/report/report.hpp"
 #include "src/results/reader.hpp"
 
@@ -14,19 +12,16 @@ namespace gpubench {
 namespace {
 
 Results measured_ceilings(const Options& options) {
-  Hardware hardware(options);
+  Config config = options.config;
+  config.require_gpu = config.gpu_from.empty();
   try {
-    hardware.start_gpu(options.gpu_from.empty() ? GpuNeed::required : GpuNeed::none);
+    return measure_machine(ceilings_needed(options.job), {}, config,
+                           {.on_notice = notice, .on_progress = show_progress});
   } catch (const GpuUnavailable& error) {
     throw GpuUnavailable(fmt::format(
         "{}; --gpu-from=results/all.json, which comes with gpubench, has a recorded one",
         error.what()));
   }
-  Results start = hardware.description();
-  if (Plan none; !options.gpu_from.empty()) borrow_gpu(options.gpu_from, none, start);
-  Recorder recorder(std::move(start));
-  hardware.measure_ceilings(ceilings_needed(options.job), recorder);
-  return recorder.results();
 }
 
 void require_ceilings(const Results& basis, const Options& options) {
@@ -36,8 +31,9 @@ void require_ceilings(const Results& basis, const Options& options) {
   }
   for (const Ceiling ceiling : ceilings_needed(options.job)) {
     if (basis.ceilings.contains(ceiling)) continue;
-    const std::string& file =
-        options.saved_run.empty() && is_on_gpu(ceiling) ? options.gpu_from : options.saved_run;
+    const std::string& file = options.saved_run.empty() && is_on_gpu(ceiling)
+                                  ? options.config.gpu_from
+                                  : options.saved_run;
     const std::string_view key = info_of(ceiling).key;
     throw InputError(
         file.empty()

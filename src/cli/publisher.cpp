@@ -71,20 +71,23 @@ void require_safe(const fs::path& path, const Options& options) {
                                    path.string(), what));
     }
   };
-  for (const std::string& input : options.selection.inputs) refuse_if(input, "an --input");
-  refuse_if(options.gpu_from, "the --gpu-from");
+  for (const std::string& input : options.config.selection.inputs) refuse_if(input, "an --input");
+  refuse_if(options.config.gpu_from, "the --gpu-from");
   refuse_if(options.saved_run, "the --from");
   refuse_if(options.comparing.old_runs, "the OLD");
   refuse_if(options.comparing.new_runs, "the NEW");
 }
 
-Publisher::Publisher(const Options& options, const Plan& plan, Render for_console)
-    : outputs_(options.outputs), for_console_(for_console) {
+Publisher::Publisher(const Options& options, Render for_console)
+    : options_(&options), outputs_(options.outputs), for_console_(for_console) {
   for (const OutputFile& file : outputs_.files) require_safe(file.path, options);
+}
+
+void Publisher::expect(const Plan& plan) const {
   create_folder(outputs_.inputs_folder);
   create_folder(outputs_.results_folder);
   for (const Point& point : plan.points) {
-    for (const ArrayFile& file : array_files(outputs_, point)) require_safe(file.path, options);
+    for (const ArrayFile& file : array_files(outputs_, point)) require_safe(file.path, *options_);
   }
 }
 

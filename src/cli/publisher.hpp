@@ -18,8 +18,9 @@ class Publisher {
  public:
   using Render = std::string (*)(const Results&);
 
-  /// Throws InputError now for any place that could not be written later.
-  Publisher(const Options& options, const Plan& plan, Render for_console);
+  /// These two throw InputError now for any place that could not be written later.
+  Publisher(const Options& options, Render for_console);
+  void expect(const Plan& plan) const;
 
   void save_arrays(const Point& point, const Arrays& inputs, const Arrays& results);
 
@@ -34,6 +35,7 @@ class Publisher {
 
   [[nodiscard]] std::string render(const Results& results, Format format) const;
 
+  const Options* options_;
   Outputs outputs_;
   Render for_console_;
   std::set<std::filesystem::path> saved_;

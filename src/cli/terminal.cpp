@@ -20,9 +20,12 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 
 std::atomic<bool> progress_is_shown = false;
 
+/// Without the stream's lock, which a thread that has crashed may hold.
 bool put(std::FILE* stream, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
-         std::fflush(stream) == 0;
+  // NOLINTBEGIN(concurrency-mt-unsafe): one thread reports at a time
+  return fwrite_unlocked(text.data(), 1, text.size(), stream) == text.size() &&
+         fflush_unlocked(stream) == 0;
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 void clear_progress() {

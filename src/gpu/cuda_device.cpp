@@ -3,7 +3,6 @@
 
 #include <array>
 #include <fstream>
-#include <regex>
 #include <string>
 #include <type_traits>
 
@@ -11,6 +10,8 @@
 #include "src/gpu/cuda_helpers.hpp"
 #include "src/gpu/device.hpp"
 #include "src/gpu/nvml.hpp"
+#include "src/host/numa.hpp"
+#include "src/io/strings.hpp"
 #include "src/io/units.hpp"
 
 namespace gpubench {
@@ -48,8 +49,6 @@ Memory allocate_page_locked(std::size_t bytes, unsigned flags) {
   return {data, bytes, cudaFreeHost};
 }
 
-std::string cuda_version(int code) { return fmt::format("{}.{}", code / 1000, code % 1000 / 10); }
-
 /// The newest CUDA that the driver supports; 0 without a driver.
 int driver_cuda_version() {
   int code = 0;
@@ -59,8 +58,11 @@ int driver_cuda_version() {
 std::string driver_release() {
   std::string line;
   std::getline(std::ifstream("/proc/driver/nvidia/version"), line);
-  std::smatch found;
-  return std::regex_search(line, found, std::regex(R"(\d{3}(\.\d+)+)")) ? found.str() : "unknown";
+  for (const std::string& word : split(line, ' ')) {
+    if (word.find('.') == 3 && word.find_first_not_of("0123456789.") == std::string::npos)
+      return word;
+  }
+  return "unknown";
 }
 
 std::string bus_address(int index) {
@@ -73,13 +75,10 @@ std::string why_no_gpu(cudaError_t status) {
   const int driver = driver_cuda_version();
   if (driver == 0 || status == cudaErrorStubLibrary) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
-    return fmt::format(
-        "the NVIDIA driver is too old: it supports CUDA {} and this build needs {}; update it, or "
-        "build with an older CUDA Toolkit",
-        cuda_version(driver), cuda_version(CUDART_VERSION));
+    return advice_for_old_driver(driver, CUDART_VERSION);
   }
   if (status == cudaErrorNoDevice) {
-    return "the NVIDIA driver shows no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    return "the NVIDIA driver shows none; check nvidia-smi and CUDA_VISIBLE_DEVICES";
   }
   return fmt::format("CUDA did not start: {} (error {})", cudaGetErrorString(status),
                      static_cast<int>(status));
@@ -87,26 +86,30 @@ std::string why_no_gpu(cudaError_t status) {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int index) : index_(index), nvml_(bus_address(index)) {
-    cuda_check(cudaGetDeviceProperties(&properties_, index), "reading the GPU's properties");
-    do_nothing(stream());  // proves that this build has code for this GPU
+  CudaDevice(int index, const cudaDeviceProp& properties) : nvml_(bus_address(index)) {
+    const bool has_fast_f64 = device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 4;
+    info_ = {.name = properties.name,
+             .index = index,
+             .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
+             .multiprocessors = properties.multiProcessorCount,
+             .memory_bytes = properties.totalGlobalMem,
+             .cache_bytes = static_cast<std::size_t>(properties.l2CacheSize),
+             .driver = driver_release(),
+             .driver_cuda = cuda_version(driver_cuda_version()),
+             .runtime = cuda_version(CUDART_VERSION),
+             .has_watchdog = device_attribute(cudaDevAttrKernelExecTimeout) != 0,
+             .shares_host_memory = device_attribute(cudaDevAttrIntegrated) != 0,
+             .has_f64_tensor_cores = has_fast_f64 && properties.major >= 8,
+             .compiled_for = compiled_architecture(),
+             .numa_node = numa_node_of_device(bus_address(index))};
+    const PreferredNode near_the_gpu(info_.numa_node);
+    gate_ = allocate_page_locked(sizeof(Gate), cudaHostAllocMapped);
+    if (info_.numa_node) info_.pinned_numa_node = numa_node_of_page(gate_.bytes().data());
+    do_nothing(stream());
     synchronize();
   }
 
-  [[nodiscard]] GpuInfo info() const override {
-    return {.name = properties_.name,
-            .index = index_,
-            .compute_capability = fmt::format("{}.{}", properties_.major, properties_.minor),
-            .multiprocessors = properties_.multiProcessorCount,
-            .memory_bytes = properties_.totalGlobalMem,
-            .cache_bytes = static_cast<std::size_t>(properties_.l2CacheSize),
-            .driver = driver_release(),
-            .driver_cuda = cuda_version(driver_cuda_version()),
-            .runtime = cuda_version(CUDART_VERSION),
-            .has_watchdog = device_attribute(cudaDevAttrKernelExecTimeout) != 0,
-            .shares_host_memory = device_attribute(cudaDevAttrIntegrated) != 0};
-  }
-
+  [[nodiscard]] const GpuInfo& info() const override { return info_; }
   [[nodiscard]] Stream stream() const override { return stream_of(Lane::main); }
 
   [[nodiscard]] std::size_t free_memory() const override {
@@ -123,6 +126,7 @@ class CudaDevice final : public Device {
   }
 
   Memory allocate_pinned(std::size_t bytes) override {
+    const PreferredNode near_the_gpu(info_.numa_node);
     return allocate_page_locked(bytes, cudaHostAllocDefault);
   }
 
@@ -159,7 +163,7 @@ class CudaDevice final : public Device {
   /// By reading: writing would leave the next kernel to pay for the write-backs.
   void evict_cache() override {
     if (filler_.bytes().empty()) {
-      filler_ = allocate(cache_sweeps * properties_.l2CacheSize);
+      filler_ = allocate(cache_sweeps * info_.cache_bytes);
       fill(filler_.bytes(), std::byte{0});
     }
     read(filler_.bytes());
@@ -169,6 +173,8 @@ class CudaDevice final : public Device {
     cuda_check(cudaEventRecord(marker_.get(), stream_of(earlier)), "recording an event");
     cuda_check(cudaStreamWaitEvent(stream_of(later), marker_.get()), "ordering streams");
   }
+
+  GpuState state() override { return nvml_.state(); }
 
   std::set<Disturbance> disturbances() override {
     std::set<Disturbance> found = nvml_.throttling();
@@ -254,9 +260,8 @@ class CudaDevice final : public Device {
   }
   [[nodiscard]] Gate& gate() const { return *reinterpret_cast<Gate*>(gate_.bytes().data()); }
 
-  int index_;
-  cudaDeviceProp properties_{};
-  Memory gate_ = allocate_page_locked(sizeof(Gate), cudaHostAllocMapped);
+  GpuInfo info_;
+  Memory gate_;
   Memory filler_;
   Nvml nvml_;
   std::array<Owned<cudaStream_t>, 3> streams_{create_stream(), create_stream(), create_stream()};
@@ -278,13 +283,16 @@ std::unique_ptr<Device> open_gpu(int index) {
     throw InputError(
         fmt::format("--device: there is no GPU {}; it must be from 0 to {}", index, count - 1));
   }
+  cudaDeviceProp properties{};
   try {
+    cuda_check(cudaGetDeviceProperties(&properties, index), "reading the GPU's properties");
     cuda_check(cudaSetDevice(index), "starting the GPU");
-    return std::make_unique<CudaDevice>(index);
+    if (has_kernels()) return std::make_unique<CudaDevice>(index, properties);
   } catch (const std::runtime_error& error) {
-    throw GpuUnavailable(fmt::format(
-        "{}; check that the GPU is free, and that gpubench was built for it", error.what()));
+    throw GpuUnavailable(fmt::format("{}; check that the GPU is free", error.what()));
   }
+  throw GpuUnavailable(advice_for_missing_kernels(
+      properties.name, (10 * properties.major) + properties.minor, CUDART_VERSION));
 }
 
 }  // namespace gpubench

@@ -117,6 +117,20 @@ void load_in_turn(std::span<const std::byte> bytes, std::size_t steps, Stream st
   cuda_check(cudaGetLastError(), "following links");
 }
 
+bool has_kernels() {
+  cudaFuncAttributes compiled{};
+  const cudaError_t status = cudaFuncGetAttributes(&compiled, empty);
+  cudaGetLastError();
+  return status != cudaErrorNoKernelImageForDevice && status != cudaErrorInvalidDeviceFunction &&
+         status != cudaErrorUnsupportedPtxVersion;
+}
+
+int compiled_architecture() {
+  cudaFuncAttributes compiled{};
+  cuda_check(cudaFuncGetAttributes(&compiled, empty), "inspecting a kernel");
+  return compiled.ptxVersion;
+}
+
 double multiply_add(Arithmetic arithmetic, Stream stream) {
   const int blocks = 8 * device_attribute(cudaDevAttrMultiProcessorCount);
   double thread_flops = 2.0 * chains * rounds;

@@ -1,4 +1,4 @@
-// The harness's own kernels. Each function queues one.
+// The harness's own kernels. Each function that takes a stream queues one.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,12 @@ void spin_for(std::uint64_t nanoseconds, Stream stream);
 void do_nothing(Stream stream);
 void read_all(std::span<const std::byte> bytes, Stream stream);
 void load_in_turn(std::span<const std::byte> bytes, std::size_t steps, Stream stream);
+
+/// Whether this build has kernels that the GPU and its driver can run.
+bool has_kernels();
+
+/// The architecture that the kernels which run on this GPU were compiled for, as 75.
+int compiled_architecture();
 
 /// Returns the operations queued; 0 if the GPU lacks these units.
 double multiply_add(Arithmetic arithmetic, Stream stream);

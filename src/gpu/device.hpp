@@ -9,6 +9,7 @@
 #include <set>
 #include <span>
 #include <stdexcept>
+#include <string>
 
 #include "gpubench/stream.hpp"
 #include "src/host/memory.hpp"
@@ -34,7 +35,7 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  [[nodiscard]] virtual GpuInfo info() const = 0;
+  [[nodiscard]] virtual const GpuInfo& info() const = 0;
   [[nodiscard]] virtual Stream stream() const = 0;
   [[nodiscard]] virtual std::size_t free_memory() const = 0;
   virtual Memory allocate(std::size_t bytes) = 0;
@@ -61,6 +62,9 @@ class Device {
 
   /// Waits for the main lane.
   virtual void synchronize() = 0;
+
+  /// Its clocks and link just now.
+  virtual GpuState state() = 0;
 
   /// What is slowing the GPU just now. Takes a few milliseconds.
   virtual std::set<Disturbance> disturbances() = 0;
@@ -92,5 +96,10 @@ std::unique_ptr<Device> open_gpu(int index);
 
 /// Which of the two it linked.
 bool has_cuda();
+
+// These take CUDA's own numbers for its versions, as 12040, and a compute capability as 61.
+std::string cuda_version(int code);
+std::string advice_for_old_driver(int driver, int runtime);
+std::string advice_for_missing_kernels(const std::string& name, int capability, int runtime);
 
 }  // namespace gpubench

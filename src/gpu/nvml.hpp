@@ -16,9 +16,15 @@ class Nvml {
   /// Why the GPU's clocks are held down now. Empty without the library.
   [[nodiscard]] std::set<Disturbance> throttling() const;
 
+  [[nodiscard]] GpuState state() const;
+
  private:
+  /// 0 if the library, the function or the answer is missing.
+  template <class Answer, class... Question>
+  Answer ask(const char* function, Question... question) const;
+
+  void* library_;
   void* device_ = nullptr;
-  int (*reasons_)(void* device, unsigned long long* bits) = nullptr;
 };
 
 }  // namespace gpubench

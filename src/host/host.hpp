@@ -22,6 +22,9 @@ std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 /// Bytes that can be taken without swapping, or meeting a cgroup's limit. Infinite if unknown.
 double available_memory(const std::filesystem::path& root = "/");
 
+/// Nine tenths of that. The rest is for the program, CUDA and other processes.
+inline double usable_memory() { return 0.9 * available_memory(); }
+
 /// What affinity, OMP_NUM_THREADS and the CPU quota allow.
 int default_threads();
 

@@ -1,4 +1,4 @@
-// The fields of JSON that anyone may have saved, cut or edited. Errors are InputErrors that name
+// JSON that anyone may have saved, cut or edited. Errors are InputErrors that name
 // the file.
 #pragma once
 
@@ -51,6 +51,10 @@ class Field {
   }
   Field operator[](const std::string& key) const;
   [[nodiscard]] std::vector<Field> items() const;
+  /// None if this object lacks the key.
+  [[nodiscard]] std::vector<Field> items_of(const std::string& key) const {
+    return has(key) ? (*this)[key].items() : std::vector<Field>{};
+  }
   [[nodiscard]] std::vector<std::string> keys() const;
 
   [[nodiscard]] std::string text() const;

@@ -1,15 +1,19 @@
 #include "src/io/json.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 #include <memory>
+#include <ranges>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -22,40 +26,37 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-/// In pieces, as a pipe has no size.
 std::string bytes_of(const fs::path& path) {
-  const auto refuse_unread = [&] {
-    refuse_file(path, "cannot be read: " + std::generic_category().message(errno));
-  };
-  const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
-  if (!file) refuse_unread();
-  std::error_code no_size;
+  std::error_code no_size;  // a pipe has none
   const std::size_t size = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
   std::string bytes;
-  if (size <= largest_json_bytes) bytes.reserve(size);
-  std::array<char, 1 << 16> piece{};
-  while (std::feof(file.get()) == 0) {
-    if (std::max(size, bytes.size()) > largest_json_bytes)
-      refuse_file(path, "is larger than 1 GiB, which no result file is");
-    bytes.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file.get()));
-    if (std::ferror(file.get()) != 0) refuse_unread();
+  try {
+    std::ifstream file;
+    file.exceptions(std::ios::failbit);
+    file.open(path, std::ios::binary);
+    if (size <= largest_json_bytes) {
+      bytes.reserve(size);
+      const std::ranges::subrange all{std::istreambuf_iterator<char>(file), std::default_sentinel};
+      std::ranges::copy(all | std::views::take(largest_json_bytes + 1), std::back_inserter(bytes));
+    }
+  } catch (const std::ios::failure&) {
+    refuse_file(path, "cannot be read: " + std::generic_category().message(errno));
   }
+  if (std::max(size, bytes.size()) > largest_json_bytes)
+    refuse_file(path, "is larger than 1 GiB, which no result file is");
   return bytes;
 }
 
-/// Outside ASCII, JSON has only the contents of strings, where an escape says the same.
-std::string without_utf16(std::string bytes) {
-  const bool is_little = bytes.starts_with("\xff\xfe");
-  if (!is_little && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text;
-  for (std::size_t k = 2; k + 1 < bytes.size(); k += 2) {
-    const auto byte = [&](bool second) {
-      return static_cast<unsigned char>(bytes[second ? k + 1 : k]);
-    };
-    const int unit = (byte(is_little) << 8) | byte(!is_little);
-    text += unit < 0x80 ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
-  }
+/// PowerShell saves UTF-16. What follows a broken character is left off, for the parser to report.
+std::string as_utf8(std::string bytes) {
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  auto [from, from_left, to, to_left] =
+      std::tuple(bytes.data(), bytes.size(), text.data(), text.size());
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"),
+                                                          iconv_close);
+  iconv(converter.get(), &from, &from_left, &to, &to_left);
+  text.resize(text.size() - to_left);
   return text;
 }
 
@@ -184,7 +185,7 @@ std::string shortened(std::string text) {
 }
 
 json read_json(const fs::path& path, const RowSink* rows) {
-  const std::string text = without_non_finite(without_utf16(bytes_of(path)));
+  const std::string text = without_non_finite(as_utf8(bytes_of(path)));
   if (trimmed(text).empty()) refuse_file(path, "is empty");
   json root;
   Builder builder(root, path, rows);

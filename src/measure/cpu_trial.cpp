@@ -40,8 +40,8 @@ class CpuTrial final : public Trial {
     return {arrays(), seconds};
   }
 
-  Measurement measure(Timer /*timer*/, std::optional<Transfer> /*transfer*/, double time_limit,
-                      std::size_t /*calls*/) override {
+  Measurement measure(Timer /*timer*/, std::optional<Transfer> /*transfer*/,
+                      const Sampling& sampling, std::size_t /*calls*/) override {
     const bool restores = data_->subject().declared.consumes_input;
     const bool evicts = environment().cache == Cache::cold;
     const Call before = [&] {
@@ -54,7 +54,7 @@ class CpuTrial final : public Trial {
     const TeamSize team(threads_);
     const Measurement measured =
         sample(host_probe(environment().clock, call_, restores || evicts ? before : nullptr),
-               environment().sampling, time_limit, environment().clock);
+               sampling, environment().clock);
     require_intact();
     return measured;
   }

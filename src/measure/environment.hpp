@@ -26,6 +26,7 @@ struct Sampling {
   double warm_up = 0.005;
   double min_time = 0.01;
   std::optional<std::size_t> exact_samples{};
+  double time_limit = std::numeric_limits<double>::infinity();
 };
 
 /// What points are measured with, and within.

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "src/measure/ceilings.hpp"
-#include "src/measure/sampler.hpp"
+#include "src/measure/preflight.hpp"
 
 namespace gpubench {
 namespace {
@@ -44,6 +44,10 @@ class GpuCeilings {
     return std::ranges::any_of(ceilings, [&](Ceiling one) { return wanted_->contains(one); });
   }
 
+  [[nodiscard]] bool copies_fit() const {
+    return (gpu_->info().shares_host_memory ? 2 : 1) * transfer_bytes <= environment_->max_memory;
+  }
+
   /// On the device's clock: a latency if `amount` is 0, and otherwise a rate.
   void queued(Ceiling ceiling, double amount, const Call& queue, bool may_hold = true) const {
     if (!wanted_->contains(ceiling)) return;
@@ -71,7 +75,8 @@ class GpuCeilings {
 
   void device_memory() const {
     if (!wants_any({gpu_read, gpu_copy, gpu_latency})) return;
-    const std::size_t half = std::min(device_bytes, gpu_->free_memory() / 2) / 2 / 4096 * 4096;
+    const double room = std::min<double>(device_bytes, free_gpu_memory(*environment_) / 2);
+    const std::size_t half = static_cast<std::size_t>(room) / 2 / 4096 * 4096;
     if (half < 2 * gpu_->info().cache_bytes) return;
     const Memory memory = gpu_->allocate(2 * half);
     const Bytes all = memory.bytes();
@@ -134,9 +139,8 @@ class GpuCeilings {
   }
 
   void pinned_copies() const {
-    if (transfer_bytes > environment_->max_memory ||
-        !wants_any({upload_latency_pinned, upload_pinned, download_latency_pinned, download_pinned,
-                    trip_pinned, both_ways, pinning})) {
+    if (!copies_fit() || !wants_any({upload_latency_pinned, upload_pinned, download_latency_pinned,
+                                     download_pinned, trip_pinned, both_ways, pinning})) {
       return;
     }
     if (wanted_->contains(pinning)) {
@@ -164,7 +168,7 @@ class GpuCeilings {
   }
 
   void pageable_copies() const {
-    if (transfer_bytes > environment_->max_memory ||
+    if (!copies_fit() ||
         !wants_any({upload_latency_pageable, upload_pageable, download_latency_pageable,
                     download_pageable, trip_pageable})) {
       return;

@@ -69,7 +69,7 @@ class GpuTrial final : public Trial {
     return transfers.host();
   }
 
-  Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit,
+  Measurement measure(Timer timer, std::optional<Transfer> transfer, const Sampling& sampling,
                       std::size_t calls) override {
     const Route& route = route_for(transfer);
     if (!transfer) stage(route.transfers);  // a mapped call leaves the device's arrays poisoned
@@ -91,7 +91,7 @@ class GpuTrial final : public Trial {
     const bool on_host_clock = timer == Timer::total || timer == Timer::resident;
     Measurement measured = sample(
         on_host_clock ? host_probe(environment().clock, work, before) : events.probe(work, before),
-        environment().sampling, time_limit, environment().clock);
+        sampling, environment().clock);
     if (!on_host_clock) measured.stream_held = events.last_was_held();
     if (!transfer && call_launches_ != nullptr) {
       if (!observed_) observed_ = call_launches_->observe();
@@ -102,7 +102,8 @@ class GpuTrial final : public Trial {
   }
 
   StreamUse capture() override {
-    // A wait fails in a capture, and the user's own check of its status may end the program.
+    // A wait fails while a call is captured, and the user's own check of its status may end the
+    // program.
     if (call_waits()) return StreamUse::in_order;
     std::vector<std::span<std::byte>> written = scratch_;
     for (std::size_t index = 0; index < buffers().size(); ++index) {

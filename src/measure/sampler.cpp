@@ -47,10 +47,10 @@ Probe host_probe(const Clock& clock, const Call& work, const Call& before) {
   return {time, before ? 1 : largest_host_batch};
 }
 
-Measurement sample(const Probe& probe, const Sampling& sampling, double time_limit,
-                   const Clock& clock) {
-  const double deadline = clock() + time_limit;
-  const std::size_t batch = warm_up(probe, std::min(sampling.warm_up, time_limit / 4), clock);
+Measurement sample(const Probe& probe, const Sampling& sampling, const Clock& clock) {
+  const double deadline = clock() + sampling.time_limit;
+  const std::size_t batch =
+      warm_up(probe, std::min(sampling.warm_up, sampling.time_limit / 4), clock);
 
   const double start = clock();
   std::vector<double> samples;

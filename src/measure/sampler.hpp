@@ -24,9 +24,8 @@ struct Probe {
 Probe host_probe(const Clock& clock, const Call& work, const Call& before = nullptr);
 
 /// Warms up, then samples until the median is known within 1% or the time is up.
-/// `time_limit` overrules all else but the warm-up call and `fewest_samples`.
-Measurement sample(const Probe& probe, const Sampling& sampling, double time_limit,
-                   const Clock& clock);
+/// Its time limit overrules all else but the warm-up call and `fewest_samples`.
+Measurement sample(const Probe& probe, const Sampling& sampling, const Clock& clock);
 
 /// Times queued work on the device's clock, holding the stream where that is allowed and helps.
 class EventTimer {

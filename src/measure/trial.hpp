@@ -44,8 +44,8 @@ class Trial : public Context {
   }
 
   /// A GPU's `total` spans that many `calls`, each waited for, between one upload and one download.
-  virtual Measurement measure(Timer timer, std::optional<Transfer> transfer, double time_limit,
-                              std::size_t calls) = 0;
+  virtual Measurement measure(Timer timer, std::optional<Transfer> transfer,
+                              const Sampling& sampling, std::size_t calls) = 0;
 
   /// Makes a call of which the work on the context's stream is dropped. That spends the trial.
   virtual StreamUse capture() { return StreamUse::in_order; }

@@ -22,7 +22,7 @@ Json row_fields(const ComparedRow& row) {
           {"reason", row.reason.empty() ? Json() : Json(row.reason)}};
 }
 
-Json crossover_fields(const SeenCrossover& seen) {
+Json crossover_fields(const SavedCrossover& seen) {
   const auto if_crossed = [](double size) { return size > 0 ? Json(size) : Json(); };
   return {{"verdict", seen.verdict},
           {"size", if_crossed(seen.size)},

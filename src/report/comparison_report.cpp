@@ -75,7 +75,7 @@ std::string headline(const Comparison& comparison) {
                      counted(comparison.old_files.size(), "run"), comparison.new_files.size());
 }
 
-std::string crossover_text(const SeenCrossover& seen) {
+std::string crossover_text(const SavedCrossover& seen) {
   if (seen.size == 0) return seen.verdict;
   return fmt::format("{} ({} to {})", format_rough_size(seen.size), format_rough_size(seen.low),
                      format_rough_size(seen.high));

@@ -38,6 +38,26 @@ std::string ceiling_lines(const Ceilings& ceilings, bool on_gpu) {
   return text;
 }
 
+/// What is known of how the GPU runs and is attached.
+std::string state_lines(const GpuInfo& gpu) {
+  const GpuState& state = gpu.state;
+  std::string text;
+  const auto add = [&](bool is_known, const char* label, const std::string& value) {
+    if (is_known) text += labelled(label, value);
+  };
+  add(gpu.compiled_for > 0, "Capability; kernels compiled for",
+      fmt::format("{}; {:.1f}", gpu.compute_capability, gpu.compiled_for / 10.0));
+  add(state.clock > 0, "Clock; memory clock, MHz",
+      fmt::format("{}; {}", state.clock, state.memory_clock));
+  add(state.link_generation > 0, "PCIe link",
+      fmt::format("Gen {} x{}", state.link_generation, state.link_width));
+  if (gpu.numa_node && gpu.pinned_numa_node) {
+    text += labelled("NUMA node; that of pinned memory",
+                     fmt::format("{}; {}", *gpu.numa_node, *gpu.pinned_numa_node));
+  }
+  return text;
+}
+
 std::string library_lines(const Machine& machine) {
   std::string text;
   for (const auto& [name, library] : machine.called_libraries) {
@@ -50,6 +70,7 @@ std::string library_lines(const Machine& machine) {
 
 std::string library_text(const LibraryReport& library) {
   std::vector details{library.threading, library.kernel};
+  if (library.threads > 1) details[0] += fmt::format(", {} threads", library.threads);
   std::erase(details, "");
   return details.empty() ? library.version
                          : fmt::format("{} ({})", library.version, fmt::join(details, ", "));
@@ -106,7 +127,7 @@ std::string machine_report(const Results& results) {
           labelled("Memory", format_bytes(static_cast<double>(gpu.memory_bytes))) +
           labelled("L2 cache", format_bytes(static_cast<double>(gpu.cache_bytes))) +
           labelled("Shares the host's memory", gpu.shares_host_memory ? "yes" : "no") +
-          labelled("Watchdog on long kernels", gpu.has_watchdog ? "on" : "off") +
+          labelled("Watchdog on long kernels", gpu.has_watchdog ? "on" : "off") + state_lines(gpu) +
           labelled("CUDA start-up", format_time(results.cuda_startup.value_or(0))) +
           ceiling_lines(ceilings, true);
   if (ceilings.contains(Ceiling::gpu_f32) && ceilings.contains(Ceiling::gpu_f64)) {

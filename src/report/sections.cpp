@@ -25,25 +25,26 @@ std::string subject_of(const SweepId& id, const RunSettings& settings) {
 
 std::vector<Finding> findings_of(const Series& series, const Results& results) {
   std::vector<Finding> findings;
-  bool compares_gpu = false;
+  std::string remark;
   for (const Crossover& crossover : crossovers_of(series)) {
     findings.push_back(
         {sentence_for(crossover, series, results), reason_for(crossover, series, results)});
-    compares_gpu = compares_gpu || crossover.pairing.challenger.target == Target::gpu;
+    remark = remark_on(crossover, series);
   }
   for (const Reuse& reuse : reuse_in(series, results))
     findings.push_back({sentence_for(reuse, series, results)});
-  const auto cpu_variants = variants_in(series, Target::cpu);
-  if (compares_gpu && cpu_variants.size() == 1)
-    findings.push_back({fmt::format("The CPU here is the {} variant alone.", cpu_variants[0])});
-  const auto disturbed = std::ranges::count_if(series.rows, [](const Row* row) {
-    const auto seen = disturbances_in(*row);
+  if (!remark.empty()) findings.push_back({remark});
+  const auto is_other_work = [](const std::set<Disturbance>& seen) {
     return seen.contains(Disturbance::cpu_loaded) || seen.contains(Disturbance::gpu_busy);
-  });
+  };
+  const auto disturbed =
+      std::ranges::count_if(series.rows, is_other_work,
+                            [](auto row) { return disturbances_in(*row); }) +
+      std::ranges::count_if(series.paired, is_other_work, &PairedMeasurement::disturbances);
   if (disturbed > 0 && !findings.empty()) {
     findings.push_back({fmt::format(
-        "Warning: other work disturbed {} of these {} times, which may skew the verdicts.",
-        disturbed, series.rows.size())});
+        "Warning: other work disturbed {} of these {} measurements, which may skew the verdicts.",
+        disturbed, series.rows.size() + series.paired.size())});
   }
   for (const Warning& doubt : doubts_about(series, results))
     findings.push_back({"Warning: " + doubt.message + '.'});

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "src/io/strings.hpp"
 #include "src/io/units.hpp"
@@ -21,22 +22,31 @@ std::string subject_for(const Side& challenger, const Results& results) {
 }
 
 std::string speedup_text(const Speedups::value_type& entry, const Series& series) {
-  const auto [median, low, high] = entry.second.speedup;
+  const auto& [speedup, passes, lead] = entry.second;
   const std::string where = position_text(entry.first, series);
-  if (lead_of(entry.second) == Lead::level) {
-    return fmt::format("level at {} ({} to {})", where, format_ratio(low), format_ratio(high));
+  if (lead_of(speedup) == Lead::level) {
+    return fmt::format("level at {} ({} to {})", where, format_ratio(speedup.low),
+                       format_ratio(speedup.high));
   }
-  return fmt::format("{} {} at {}", format_ratio(std::max(median, 1 / median)),
-                     median > 1 ? "faster" : "slower", where);
+  return fmt::format("{} {} at {}{}", format_ratio(std::max(speedup.median, 1 / speedup.median)),
+                     speedup.median > 1 ? "faster" : "slower", where,
+                     lead == Lead::level && passes == 0 ? " by one measurement" : "");
+}
+
+std::string rough_text(double position, const Series& series, const char* unit = "") {
+  const std::string size = format_rough_size(position);
+  return series.id.along.empty() ? size + unit : series.id.along + '=' + size;
 }
 
 std::string crossing_text(const Crossing& crossing, const Series& series) {
-  const auto rough = [](std::size_t size) { return format_rough_size(static_cast<double>(size)); };
-  const std::string& along = series.id.along;
-  const std::string size = format_rough_size(crossing.size);
-  return fmt::format(
-      "about {} ({}{} to {})", along.empty() ? size + " elements" : along + '=' + size,
-      crossing.has_plateau ? "level within " : "", rough(crossing.low), rough(crossing.high));
+  return fmt::format("about {} ({} to {})", rough_text(crossing.size, series, " elements"),
+                     format_rough_size(crossing.low), format_rough_size(crossing.high));
+}
+
+std::string level_text(const LevelRange& level, const Series& series, const std::string& rival) {
+  return fmt::format("is about level with {} from {} to {} ({} to {})", rival,
+                     rough_text(level.from, series), rough_text(level.to, series, " elements"),
+                     format_ratio(level.least_speedup), format_ratio(level.greatest_speedup));
 }
 
 std::string lead_text(const Wins& lead, const Series& series) {
@@ -46,13 +56,8 @@ std::string lead_text(const Wins& lead, const Series& series) {
                    : "from " + from;
 }
 
-std::string leads_text(std::span<const Wins> leads, const Speedups& speedups,
-                       const Series& series) {
-  const auto hedged = [&](const Wins& lead) {
-    const bool is_lone = lead.first == lead.last && speedups.at(lead.first).rematches == 0;
-    return lead_text(lead, series) + (is_lone ? ", by one unchecked measurement" : "");
-  };
-  return listed(names_of(leads, hedged), "and");
+std::string leads_text(std::span<const Wins> leads, const Series& series) {
+  return listed(names_of(leads, [&](const Wins& lead) { return lead_text(lead, series); }), "and");
 }
 
 /// What follows the challenger's name.
@@ -68,24 +73,26 @@ std::string predicate(const Crossover& crossover, const Series& series, const st
 
   if (crossover.verdict == Verdict::always)
     return fmt::format("beats {}{}: {}.", rival, everywhere, at_largest);
+  const std::string level = crossover.level ? level_text(*crossover.level, series, rival) : "";
   if (crossover.verdict == Verdict::crosses) {
     const auto earlier = std::span(leads).first(leads.size() - 1);
     return fmt::format(
-        "beats {} {}: {}.{}", rival, lead_text(leads.back(), series), at_largest,
-        earlier.empty() ? ""
-                        : fmt::format(" It also leads {}.", leads_text(earlier, speedups, series)));
+        "{}: {}.{}",
+        level.empty() ? fmt::format("beats {} {}", rival, lead_text(leads.back(), series))
+                      : fmt::format("{}, and beats it at larger {}s", level, noun),
+        at_largest,
+        earlier.empty() ? "" : fmt::format(" It also leads {}.", leads_text(earlier, series)));
   }
   if (!leads.empty()) {
-    return fmt::format("has no clear, lasting lead over {}: {}, but {}. It leads {}.", rival,
-                       speedup_text(best, series), at_largest, leads_text(leads, speedups, series));
+    return fmt::format("has no clear, lasting lead over {}: {}, but {}. It leads {}.{}", rival,
+                       speedup_text(best, series), at_largest, leads_text(leads, series),
+                       level.empty() ? "" : fmt::format(" It {}.", level));
   }
-  if (crossover.verdict == Verdict::unclear) {
-    return fmt::format("has no clear lead over {}: {}, which is within the noise.", rival,
-                       at_largest);
-  }
-  const auto tie = std::find_if(speedups.rbegin(), speedups.rend(), [](const auto& entry) {
-    return lead_of(entry.second) == Lead::level;
-  });
+  if (!level.empty()) return fmt::format("{}, and leads at no {} measured.", level, noun);
+  if (crossover.verdict == Verdict::unclear)
+    return fmt::format("has no clear lead over {}: {}.", rival, at_largest);
+  const auto tie = std::find_if(speedups.rbegin(), speedups.rend(),
+                                [](const auto& entry) { return entry.second.lead == Lead::level; });
   if (tie == speedups.rend())
     return fmt::format("loses to {}{}: {}.", rival, everywhere, at_largest);
   return fmt::format("beats {} at no {} measured: {}, and {}.", rival, noun,
@@ -130,6 +137,24 @@ std::string sentence_for(const Crossover& crossover, const Series& series, const
       predicate(crossover, series, name_in_text(baseline, results)),
       stops_short ? " Beyond that, they were not compared." : "",
       was_cut_short(crossover, series, results) ? " More --max-time would narrow this." : "");
+}
+
+std::string outcome_of(const Crossover& crossover) {
+  if (const auto& level = crossover.level) {
+    const auto one_digit = [](double size) {
+      const int exponent = static_cast<int>(std::log10(size / 0.95));
+      return fmt::format("{:.0f}e{}", std::max(size / std::pow(10, exponent), 1.0), exponent);
+    };
+    if (crossover.crossing) return one_digit(level->from) + ".." + one_digit(level->to);
+  }
+  return crossover.crossing ? format_rough_size(crossover.crossing->size)
+                            : name_of(crossover.verdict);
+}
+
+std::string remark_on(const Crossover& crossover, const Series& series) {
+  const auto variants = variants_in(series, Target::cpu);
+  if (crossover.pairing.challenger.target == Target::cpu || variants.size() != 1) return "";
+  return fmt::format("The CPU here is the {} variant alone.", variants[0]);
 }
 
 std::string sentence_for(const Reuse& reuse, const Series& series, const Results& results) {

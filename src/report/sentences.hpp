@@ -12,6 +12,12 @@ namespace gpubench {
 std::string sentence_for(const Crossover& crossover, const Series& series, const Results& results);
 std::string sentence_for(const Reuse& reuse, const Series& series, const Results& results);
 
+/// For a table: "5.0e4", "1e6..1e7" if the sides are about level over that range, or the verdict.
+std::string outcome_of(const Crossover& crossover);
+
+/// A caveat on what the challenger was raced against, or nothing.
+std::string remark_on(const Crossover& crossover, const Series& series);
+
 /// "one core", "OpenMP", "the CPU", "the GPU" or "the recorded GPU".
 std::string name_in_text(const Side& side, const Results& results);
 

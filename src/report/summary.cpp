@@ -1,9 +1,11 @@
 #include "src/report/sections.hpp"
+#include "src/report/sentences.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "src/analysis/crossover.hpp"
@@ -48,8 +50,7 @@ std::string short_size(std::size_t size) {
 SummaryColumn crossover_column(const std::string& challenger) {
   const auto cell = [challenger](const SummaryLine& line) -> std::string {
     const auto found = std::ranges::find(line.crossovers, challenger, challenger_of);
-    if (found == line.crossovers.end()) return "-";
-    return found->crossing ? format_rough_size(found->crossing->size) : name_of(found->verdict);
+    return found == line.crossovers.end() ? "-" : outcome_of(*found);
   };
   if (challenger == "openmp") return {{"OpenMP", "from"}, cell};
   return {{"GPU wins from", challenger.substr(challenger.find('-') + 1)}, cell};
@@ -110,13 +111,18 @@ std::optional<Summary> summary_of(const Results& results) {
   const auto columns = columns_for(lines);
   Grid grid{.label_titles = {"workload"}, .has_names = true};
   for (const SummaryColumn& column : columns) grid.columns.push_back(column.heading);
+  std::set<std::string> key;
   for (const SummaryLine& line : lines) {
     const bool is_doubted = !doubts_about(line.series, results).empty();
-    if (is_doubted) grid.key = {"! a CPU library may be under its best; see the warning"};
+    if (is_doubted) key.insert("! a CPU library may be under its best; see the warning");
+    for (const Crossover& one : line.crossovers) {
+      if (one.crossing && one.level) key.insert("A..B about level from A to B, and faster beyond");
+    }
     grid.lines.push_back({{label_of(line.series.id) + (is_doubted ? " !" : "")}});
     for (const SummaryColumn& column : columns)
       grid.lines.back().cells.push_back({column.cell(line)});
   }
+  grid.key.assign(key.begin(), key.end());
   std::string subject = "crossovers and speed-ups of OpenMP over one core";
   if (grid.columns.back().group != "OpenMP") {
     subject += fmt::format(", and of the {}GPU over the best CPU time",

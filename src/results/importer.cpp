@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <system_error>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "gpubench/errors.hpp"
 #include "src/results/reader.hpp"
 #include "src/results/row_importer.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {
@@ -24,85 +24,70 @@ std::string words_for(const json& value) {
 }
 
 /// Whatever of it is there: the setup only gives warnings, so no form of it is refused.
-void read_setup(const json& file, TimedRun& run) {
-  constexpr std::array<std::pair<const char*, const char*>, 13> parts{
-      {{"/context/num_cpus", "the number of CPUs"},
-       {"/context/cpu_scaling_enabled", "CPU frequency scaling"},
-       {"/context/library_version", "Google Benchmark's version"},
-       {"/context/library_build_type", "Google Benchmark's build type"},
-       {"/gpubench/machine/cpu", "the CPU"},
-       {"/gpubench/machine/instruction_set", "the instruction set"},
-       {"/gpubench/machine/threads", "the number of threads"},
-       {"/gpubench/machine/optimised", "the use of optimisation"},
-       {"/gpubench/machine/driver/version", "the GPU's driver"},
-       {"/gpubench/machine/gpu/name", "the GPU"},
-       {"/gpubench/settings/seed", "the seed"},
-       {"/gpubench/settings/inputs", "the list of input files"},
-       {"/gpubench/version", "gpubench's version"}}};
-  const auto at = [&](const char* place) -> const json* {
-    const json::json_pointer pointer(place);
-    return file.contains(pointer) ? &file.at(pointer) : nullptr;
-  };
-  const bool is_own = file.contains("gpubench");
-  if (is_own) run.setup["the GPU"] = "none";
-  for (const auto& [place, part] : parts) {
-    if (const json* value = at(place)) run.setup[part] = words_for(*value);
-  }
-  if (const json* host = at("/context/host_name"); host != nullptr && !is_own)
-    run.setup["the host"] = words_for(*host);  // the only clue to which CPU it was
-  if (const json* found = at("/gpubench/machine/libraries");
-      found != nullptr && found->is_object()) {
-    for (const auto& [name, value] : found->items())
-      run.setup["the library " + name] = words_for(value);
+void import_context(const json& file, TimedRun& run) {
+  std::map<std::string, std::string> parts{{"num_cpus", "the number of CPUs"},
+                                           {"cpu_scaling_enabled", "CPU frequency scaling"},
+                                           {"library_version", "Google Benchmark's version"},
+                                           {"library_build_type", "Google Benchmark's build type"}};
+  if (!file.contains("gpubench")) parts["host_name"] = "the host";  // the only clue to its CPU
+  for (const auto& [key, part] : parts) {
+    const json::json_pointer place("/context/" + key);
+    if (file.contains(place)) run.setup[part] = words_for(file.at(place));
   }
 }
 
-std::string params_text(const Field& entry, const char* before, const char* between) {
+void add_setup(const Results& results, TimedRun& run) {
+  const Machine& machine = results.machine;
+  run.setup.insert({{"the CPU", machine.cpu},
+                    {"the instruction set", machine.instruction_set},
+                    {"the number of threads", words_for(machine.threads)},
+                    {"the use of optimisation", words_for(machine.is_optimised)},
+                    {"the GPU", machine.gpu ? machine.gpu->name : "none"},
+                    {"the seed", words_for(results.settings.seed)},
+                    {"the list of input files", words_for(results.settings.inputs)}});
+  if (machine.gpu) run.setup["the GPU's driver"] = machine.gpu->driver;
+  for (const auto& [name, value] : library_fields(machine))
+    run.setup["the library " + name] = value;
+}
+
+std::string params_text(const SeriesId& series, const char* before, const char* between) {
   std::string text;
-  if (!entry.has("params")) return text;
-  for (const std::string& key : entry["params"].keys())
-    text += before + key + between + words_for(entry["params"][key].raw());
+  for (const auto& [key, value] : series.params)
+    text += before + key + between +
+            std::visit([](const auto& held) { return words_for(held); }, value);
   return text;
 }
 
-void read_skipped(const Field& own, TimedRun& run) {
-  for (const auto& [key, status] :
-       {std::pair("skipped", Status::skipped), {"failed", Status::failed}}) {
-    if (!own.has(key)) continue;
-    for (const Field& entry : own[key].items()) {
-      if (status == Status::skipped && entry.has("transfer")) continue;  // its other rows are there
-      run.skips.push_back({.name = point_name_of(entry) + params_text(entry, "/", ":"),
-                           .status = status,
-                           .reason = entry["reason"].text(),
-                           .point = point_key_of(entry)});
-    }
+void add_own_part(const Field& own, TimedRun& run) {
+  if (own.has("version")) run.setup["gpubench's version"] = words_for(own["version"].raw());
+  if (own.is_set("interrupted"))
+    run.warnings.push_back(fmt::format("'{}' was interrupted", run.file));
+  try {
+    add_setup(read_setup(own), run);
+  } catch (const InputError& error) {
+    run.warnings.push_back(fmt::format("{}, so its setup is not compared", error.what()));
   }
-}
-
-void read_crossovers(const Field& entries, TimedRun& run) {
-  for (const Field& entry : entries.items()) {
-    if (entry.has("recorded_on")) continue;
-    const bool along_param = entry.has("param");
-    const std::string name = fmt::format(
-        "{} {}{}{}, {} over {}", entry["workload"].text(), entry["dtype"].text(),
-        params_text(entry, " ", "="),
-        along_param
-            ? fmt::format(" along {} at size {}", entry["param"].text(), entry["size"].count())
-            : "",
-        entry["challenger"].text(), entry["baseline"].text());
-    SeenCrossover& seen = run.crossovers[name] = {entry["verdict"].text()};
-    if (seen.verdict != "crosses") continue;
-    seen.size = entry[along_param ? "value" : "size"].positive();
-    seen.low = entry["low"].positive();
-    seen.high = entry["high"].positive();
+  for (const auto& [point, status, reason, transfer] : read_skipped(own)) {
+    if (status != Status::failed && transfer) continue;  // its other rows are there
+    run.skips.push_back({.name = key_of(point),
+                         .status = std::max(status, Status::skipped),
+                         .reason = reason,
+                         .point = key_of(point)});
+  }
+  for (const SavedCrossover& saved : read_crossovers(own)) {
+    const auto& [series, along, size] = saved.sweep;
+    run.crossovers[fmt::format(
+        "{} {}{}{}, {} over {}", series.workload, name_of(series.dtype),
+        params_text(series, " ", "="),
+        along.empty() ? "" : fmt::format(" along {} at size {}", along, size), saved.challenger,
+        saved.baseline)] = saved;
   }
 }
 
 TimedRun read_run(const fs::path& path) {
   TimingGatherer gatherer;
   std::size_t count = 0;
-  std::exception_ptr
-      bad_row;  // kept back, as a newer format, which is named later, would explain it
+  std::exception_ptr bad_row;  // kept back, as a newer format would explain it
   const RowSink rows{&TimingGatherer::keys(), [&](const json& row) {
                        try {
                          if (!bad_row)
@@ -124,15 +109,8 @@ TimedRun read_run(const fs::path& path) {
   if (!whole["benchmarks"].raw().is_array()) whole["benchmarks"].refuse("a list");
   if (bad_row) std::rethrow_exception(bad_row);
   TimedRun run{.file = path.string(), .rows = std::move(gatherer).finish()};
-  read_setup(file, run);
-  if (is_own) {
-    const Field own = whole["gpubench"];
-    run.was_interrupted = own.is_set("interrupted");
-    read_skipped(own, run);
-    for (const char* key : {"crossovers", "param_crossovers"}) {
-      if (own.has(key)) read_crossovers(own[key], run);
-    }
-  }
+  import_context(file, run);
+  if (is_own) add_own_part(whole["gpubench"], run);
   if (run.rows.empty() && run.skips.empty())
     throw InputError(fmt::format("'{}' holds no benchmarks", path.string()));
   return run;
@@ -152,6 +130,10 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string key_of(const PointId& point) {
+  return name_of(point) + params_text(point.series, "/", ":");
+}
 
 bool is_run_in_folder(const fs::path& file) {
   return file.extension() == ".json" && !file.filename().string().starts_with('.');

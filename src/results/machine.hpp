@@ -1,13 +1,48 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "gpubench/library.hpp"
 
 namespace gpubench {
+
+/// Clocks in MHz, and the PCIe link. Each is 0 if unknown.
+struct GpuState {
+  int clock = 0;
+  int max_clock = 0;
+  int memory_clock = 0;
+  int max_memory_clock = 0;
+  int link_generation = 0;
+  int max_link_generation = 0;
+  int link_width = 0;
+  int max_link_width = 0;
+};
+
+/// With their keys in JSON.
+inline constexpr std::array<std::pair<const char*, int GpuState::*>, 8> gpu_state_fields{{
+    {"clock_mhz", &GpuState::clock},
+    {"max_clock_mhz", &GpuState::max_clock},
+    {"memory_clock_mhz", &GpuState::memory_clock},
+    {"max_memory_clock_mhz", &GpuState::max_memory_clock},
+    {"pcie_generation", &GpuState::link_generation},
+    {"max_pcie_generation", &GpuState::max_link_generation},
+    {"pcie_width", &GpuState::link_width},
+    {"max_pcie_width", &GpuState::max_link_width},
+}};
+
+/// Whether it saves power. A busy card may stay well under its top clock, and a slot may hold it a
+/// generation back.
+inline bool is_idling(const GpuState& state) {
+  const auto is_low = [](int now, int most) { return now > 0 && 2 * now < most; };
+  return is_low(state.clock, state.max_clock) ||
+         is_low(state.memory_clock, state.max_memory_clock) ||
+         is_low(state.link_generation, state.max_link_generation);
+}
 
 struct GpuInfo {
   std::string name{};
@@ -21,6 +56,11 @@ struct GpuInfo {
   std::string runtime{};
   bool has_watchdog = false;
   bool shares_host_memory = false;
+  bool has_f64_tensor_cores = false;
+  int compiled_for = 0;            ///< the kernels' architecture, as 75; 0 in older files
+  GpuState state{};                ///< after it was woken
+  std::optional<int> numa_node{};  ///< the nearest, on a host that has several
+  std::optional<int> pinned_numa_node{};
 };
 
 /// Of the last level. Both are 0 if unknown.

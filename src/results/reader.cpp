@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
+#include <charconv>
 #include <limits>
+#include <tuple>
 
 #include "gpubench/errors.hpp"
 
@@ -24,9 +25,13 @@ void read_libraries(const Field& libraries, Machine& machine) {
     if (name == "compiler" || name == "google_benchmark" || name == "openmp") {
       machine.libraries[name] = text(name);
     } else if (name != "cuda_runtime" && !name.ends_with("_threading") &&
-               !name.ends_with("_kernel") && !name.ends_with("_doubt")) {
+               !name.ends_with("_kernel") && !name.ends_with("_doubt") &&
+               !name.ends_with("_threads")) {
       machine.called_libraries[name] = {text(name), text(name + "_threading"),
                                         text(name + "_kernel"), text(name + "_doubt")};
+      const std::string threads = text(name + "_threads");
+      std::from_chars(threads.data(), threads.data() + threads.size(),
+                      machine.called_libraries[name].threads);
     }
   }
 }
@@ -44,6 +49,9 @@ Machine read_machine(const Field& field) {
   read_libraries(field["libraries"], machine);
   if (!field.has("gpu")) return machine;
   const Field gpu = field["gpu"];
+  const auto if_given = [&](const char* key) {
+    return gpu.has(key) ? std::optional(read_int(gpu[key])) : std::nullopt;
+  };
   machine.gpu = {.name = gpu["name"].text(),
                  .index = read_int(gpu["index"]),
                  .compute_capability = gpu["compute_capability"].text(),
@@ -54,16 +62,14 @@ Machine read_machine(const Field& field) {
                  .driver_cuda = field["driver"]["cuda"].text(),
                  .runtime = field["libraries"]["cuda_runtime"].text(),
                  .has_watchdog = gpu["watchdog"].flag(),
-                 .shares_host_memory = gpu["shares_host_memory"].flag()};
+                 .shares_host_memory = gpu["shares_host_memory"].flag(),
+                 .has_f64_tensor_cores = gpu.is_set("f64_tensor_cores"),
+                 .compiled_for = if_given("compiled_for").value_or(0),
+                 .numa_node = if_given("numa_node"),
+                 .pinned_numa_node = if_given("pinned_numa_node")};
+  for (const auto& [key, member] : gpu_state_fields)
+    machine.gpu->state.*member = if_given(key).value_or(0);
   return machine;
-}
-
-RunSettings read_settings(const Field& field) {
-  return {.cache = field["cache"].choice(std::array{Cache::warm, Cache::cold}),
-          .seed = field["seed"].count(),
-          .max_time = field["max_time"].number(),
-          .max_launch_time = field["max_launch_time"].number(),
-          .inputs = names_of(field["inputs"].items(), &Field::text)};
 }
 
 /// From this run's own part of the file, or from the recorded GPU's.
@@ -89,17 +95,6 @@ void read_figures(const Field& part, const Field& rows, const Machine& machine, 
   }
 }
 
-void read_skipped(const Field& own, Results& results) {
-  for (const Status status : {Status::skipped, Status::failed}) {
-    for (const Field& entry : own[status == Status::failed ? "failed" : "skipped"].items()) {
-      const std::string reason = entry["reason"].text();
-      const bool lacks_gpu = status == Status::skipped && reason.starts_with(no_gpu_prefix);
-      results.skipped.push_back(
-          {read_point(entry), lacks_gpu ? Status::no_gpu : status, reason, read_transfer(entry)});
-    }
-  }
-}
-
 SweepId read_sweep(const Field& entry) {
   if (!entry.has("param")) return {read_series(entry)};
   return {read_series(entry), entry["param"].text(), entry["size"].count(1)};
@@ -116,7 +111,7 @@ Rounds read_rounds(const Field& times) {
   return rounds;
 }
 
-void read_rematches(const Field& crossover, Results& results) {
+void read_paired(const Field& crossover, Results& results) {
   const SweepId sweep = read_sweep(crossover);
   if (crossover.is_set("cut_short"))
     results.cut_short.push_back({sweep, crossover["challenger"].text()});
@@ -124,8 +119,8 @@ void read_rematches(const Field& crossover, Results& results) {
     if (!estimate.has("rematches")) continue;
     const std::size_t position = estimate[sweep.along.empty() ? "size" : "value"].count(1);
     for (const Field& times : estimate["rematches"].items())
-      results.rematches.push_back(
-          {sweep, crossover["challenger"].text(), position, read_rounds(times)});
+      results.paired.push_back({sweep, crossover["challenger"].text(), position, read_rounds(times),
+                                read_disturbances(times)});
   }
 }
 
@@ -141,6 +136,58 @@ void read_reuse_runs(const Field& entry, Results& results) {
 
 }  // namespace
 
+void require_known_format(const Field& own, const std::filesystem::path& path) {
+  if (const std::size_t format = own["format"].count(1); format > result_format) {
+    throw InputError(
+        fmt::format("'{}' has the newer format {}; read it with the gpubench that wrote it",
+                    path.string(), format));
+  }
+}
+
+Results read_setup(const Field& own) {
+  const Field settings = own["settings"];
+  return {.machine = read_machine(own["machine"]),
+          .settings = {.cache = settings["cache"].choice(std::array{Cache::warm, Cache::cold}),
+                       .seed = settings["seed"].count(),
+                       .max_time = settings["max_time"].number(),
+                       .max_launch_time = settings["max_launch_time"].number(),
+                       .inputs = names_of(settings["inputs"].items(), &Field::text)},
+          .interrupted = own["interrupted"].flag()};
+}
+
+std::vector<Skipped> read_skipped(const Field& own) {
+  std::vector<Skipped> all;
+  for (const auto& [key, status] :
+       {std::pair("skipped", Status::skipped), {"failed", Status::failed}}) {
+    for (const Field& entry : own.items_of(key)) {
+      const std::string reason = entry["reason"].text();
+      const bool lacks_gpu = status == Status::skipped && reason.starts_with(no_gpu_prefix);
+      all.push_back(
+          {read_point(entry), lacks_gpu ? Status::no_gpu : status, reason, read_transfer(entry)});
+    }
+  }
+  return all;
+}
+
+std::vector<SavedCrossover> read_crossovers(const Field& own) {
+  std::vector<SavedCrossover> all;
+  for (const char* key : {"crossovers", "param_crossovers"}) {
+    for (const Field& entry : own.items_of(key)) {
+      if (entry.has("recorded_on")) continue;
+      SavedCrossover& saved =
+          all.emplace_back(SavedCrossover{.verdict = entry["verdict"].text(),
+                                          .sweep = read_sweep(entry),
+                                          .baseline = entry["baseline"].text(),
+                                          .challenger = entry["challenger"].text()});
+      if (saved.verdict != "crosses") continue;
+      saved.size = entry[saved.sweep.along.empty() ? "size" : "value"].positive();
+      saved.low = entry["low"].positive();
+      saved.high = entry["high"].positive();
+    }
+  }
+  return all;
+}
+
 Results results_in(const nlohmann::json& file, const std::filesystem::path& path) {
   if (!file.is_object() || !file.contains("gpubench")) {
     throw InputError(fmt::format(
@@ -150,10 +197,8 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
   const Field own = whole["gpubench"];
   require_known_format(own, path);
   if (!whole["context"].raw().is_object()) whole["context"].refuse("an object");
-  Results results{.context_json = whole["context"].raw().dump(),
-                  .machine = read_machine(own["machine"]),
-                  .settings = read_settings(own["settings"]),
-                  .interrupted = own["interrupted"].flag()};
+  Results results = read_setup(own);
+  results.context_json = whole["context"].raw().dump();
   read_figures(own, whole["benchmarks"], results.machine, results);
   if (own.has("recorded_gpu")) {
     const Field part = own["recorded_gpu"];
@@ -162,9 +207,10 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
     results.recording = {part["file"].text(), part["date"].text(), machine};
     read_figures(part, part["rows"], machine, results);
   }
-  read_skipped(own, results);
+  for (const char* key : {"skipped", "failed"}) std::ignore = own[key].items();
+  results.skipped = read_skipped(own);
   for (const char* key : {"crossovers", "param_crossovers"}) {
-    for (const Field& crossover : own[key].items()) read_rematches(crossover, results);
+    for (const Field& crossover : own[key].items()) read_paired(crossover, results);
   }
   for (const Field& entry : own["reuse"].items()) read_reuse_runs(entry, results);
   return results;

@@ -12,6 +12,11 @@ void Recorder::add(std::size_t place, Row row) {
   }
 }
 
+void Recorder::replace(std::size_t place, Row row) {
+  const std::scoped_lock lock(mutex_);
+  rows_[place] = std::move(row);
+}
+
 void Recorder::add(std::size_t place, Aggregate aggregate) {
   const std::scoped_lock lock(mutex_);
   // Interleaved, a row may be withdrawn between its last repetition and its aggregates.
@@ -23,14 +28,14 @@ void Recorder::add(FirstCall first_call) {
   results_.first_calls.push_back(std::move(first_call));
 }
 
-void Recorder::add(PairedMeasurement rematch) {
+void Recorder::add(PairedMeasurement paired) {
   const std::scoped_lock lock(mutex_);
-  results_.rematches.push_back(std::move(rematch));
+  results_.paired.push_back(std::move(paired));
 }
 
-void Recorder::add(CutShort narrowing) {
+void Recorder::add(CutShort crossover) {
   const std::scoped_lock lock(mutex_);
-  results_.cut_short.push_back(std::move(narrowing));
+  results_.cut_short.push_back(std::move(crossover));
 }
 
 void Recorder::add(ReuseRun run) {

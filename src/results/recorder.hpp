@@ -16,10 +16,11 @@ class Recorder {
 
   /// `place` is the row's position in the plan. Adds to the repetitions of a row already there.
   void add(std::size_t place, Row row);
+  void replace(std::size_t place, Row row);
   void add(std::size_t place, Aggregate aggregate);
   void add(FirstCall first_call);
-  void add(PairedMeasurement rematch);
-  void add(CutShort narrowing);
+  void add(PairedMeasurement paired);
+  void add(CutShort crossover);
   void add(ReuseRun run);
   void add(Ceiling ceiling, double value);
   void add(const Library& library, LibraryReport report);

@@ -18,7 +18,7 @@ namespace gpubench {
 
 constexpr std::size_t result_format = 1;
 
-/// A median and its 95% confidence interval.
+/// A value, as a rule a median, and its 95% confidence interval.
 struct Estimate {
   double median = 0;
   double low = 0;
@@ -37,7 +37,7 @@ struct Planning {
   bool was_cut_short = false;
 };
 
-/// Something else that was going on while a row was sampled.
+/// Something else that was going on while something was timed.
 enum class Disturbance : std::uint8_t { cpu_loaded, gpu_busy, gpu_power_capped, gpu_too_hot };
 
 inline constexpr std::array all_disturbances{Disturbance::cpu_loaded, Disturbance::gpu_busy,
@@ -53,6 +53,7 @@ struct Measurement {
   std::optional<Launches> launches{};
   std::set<Disturbance> disturbances{};
   std::optional<Planning> planning{};
+  std::optional<double> first_median{};  ///< of a surprising measurement, which this one replaces
 };
 
 /// One of Google Benchmark's statistics over a row's repetitions.
@@ -117,9 +118,10 @@ struct PairedMeasurement {
   std::string challenger{};
   std::size_t position = 0;
   Rounds rounds{};
+  std::set<Disturbance> disturbances{};
 };
 
-/// A crossover whose narrowing ran out of time.
+/// A crossover whose refining ran out of time.
 struct CutShort {
   SweepId sweep{};
   std::string challenger{};
@@ -163,7 +165,7 @@ struct Results {
   std::vector<FirstCall> first_calls{};
   std::vector<Row> rows{};
   std::vector<Skipped> skipped{};
-  std::vector<PairedMeasurement> rematches{};
+  std::vector<PairedMeasurement> paired{};
   std::vector<CutShort> cut_short{};
   std::vector<ReuseRun> reuse_runs{};
   bool interrupted = false;

@@ -78,9 +78,10 @@ void add_time(Gathered& row, const Field& entry, const std::string& aggregate) {
 /// gpubench's own fields. In other programs' files, these names could be counters.
 void add_own(Timing& timing, const Field& entry) {
   if (timing.point.empty()) {
-    timing.point = point_key_of(entry);
-    timing.kind = entry["variant"].text() + '/' + entry["timer"].text() + '/' +
-                  (entry.has("transfer") ? entry["transfer"].text() : "");
+    const RowId id = read_row_id(entry);
+    timing.point = key_of(id.point);
+    timing.kind = fmt::format("{}/{}/{}", id.point.variant, name_of(id.timer),
+                              id.transfer ? name_of(*id.transfer) : "");
   }
   if (!entry.has("ci_low") || !entry.has("ci_high")) return;
   const double width = std::log(entry["ci_high"].positive() / entry["ci_low"].positive());
@@ -115,17 +116,8 @@ const KeySet& TimingGatherer::keys() {
       "name",         "run_name", "run_type", "aggregate_name", "repetitions",   "real_time",
       "time_unit",    "big_o",    "rms",      "error_occurred", "error_message", "skipped",
       "skip_message", "verified", "ci_low",   "ci_high",        "workload",      "dtype",
-      "variant",      "size",     "params",   "timer",          "transfer"};
+      "variant",      "size",     "params",   "timer",          "transfer",      "target"};
   return keys;
-}
-
-std::string point_name_of(const Field& entry) {
-  return fmt::format("{}/{}/{}/{}", entry["workload"].text(), entry["dtype"].text(),
-                     entry["variant"].text(), entry["size"].count(1));
-}
-
-std::string point_key_of(const Field& entry) {
-  return point_name_of(entry) + (entry.has("params") ? entry["params"].raw().dump() : "");
 }
 
 TimingGatherer::Gathered& TimingGatherer::row_named(const std::string& name) {

@@ -40,8 +40,7 @@ class TimingGatherer {
   std::vector<std::string> unmarked_;  ///< rows whose names end as a deviation's does
 };
 
-/// Of an entry of gpubench's: the point's name, and what tells it from those of other settings.
-std::string point_name_of(const Field& entry);
-std::string point_key_of(const Field& entry);
+/// Its name, and what tells it from those of other settings.
+std::string key_of(const PointId& point);
 
 }  // namespace gpubench

@@ -29,7 +29,7 @@ Demand read_demand(const Field& work) {
 }
 
 Row read_row(const Field& entry, const Machine& machine) {
-  Row row{.id = {read_point(entry), entry["timer"].choice(all_timers), read_transfer(entry)},
+  Row row{.id = read_row_id(entry),
           .demand = read_demand(entry["work"]),
           .check = entry["check"].text()};
   const RowId& id = row.id;
@@ -45,9 +45,7 @@ Row read_row(const Field& entry, const Machine& machine) {
   if (!name.starts_with(stem)) entry["run_name"].refuse("a name that begins with " + stem);
   row.id.point.series.suffix = name.substr(stem.size());
 
-  if (entry.has("shape")) {
-    for (const Field& extent : entry["shape"].items()) row.shape.push_back(extent.count());
-  }
+  for (const Field& extent : entry.items_of("shape")) row.shape.push_back(extent.count());
   if (entry.has("library")) {
     row.library = entry["library"].text();
     if (!machine.called_libraries.contains(row.library))
@@ -65,13 +63,9 @@ Estimate read_estimate(const Field& entry) {
 
 /// What a repetition and the median of several have in common.
 Measurement read_time(const Field& entry) {
-  Measurement one{.time = read_estimate(entry)};
+  Measurement one{.time = read_estimate(entry), .disturbances = read_disturbances(entry)};
   if (entry.has("planning_time"))
     one.planning = {read_seconds(entry["planning_time"]), entry.is_set("planning_cut_short")};
-  if (entry.has("disturbed")) {
-    for (const Field& kind : entry["disturbed"].items())
-      one.disturbances.insert(kind.choice(all_disturbances));
-  }
   return one;
 }
 
@@ -80,6 +74,7 @@ Measurement read_measurement(const Field& entry) {
   one.samples = entry["samples"].count(1);
   one.batch = entry["iterations"].count() / one.samples;
   one.converged = entry["converged"].flag();
+  if (entry.has("first_real_time")) one.first_median = read_seconds(entry["first_real_time"]);
   if (entry.has("stream_held")) one.stream_held = entry["stream_held"].flag();
   if (entry.has("launches"))
     one.launches = {entry["launches"].count(), read_seconds(entry["longest_launch"])};
@@ -103,6 +98,16 @@ PointId read_point(const Field& entry) {
 std::optional<Transfer> read_transfer(const Field& entry) {
   return entry.has("transfer") ? std::optional(entry["transfer"].choice(all_transfers))
                                : std::nullopt;
+}
+
+RowId read_row_id(const Field& entry) {
+  return {read_point(entry), entry["timer"].choice(all_timers), read_transfer(entry)};
+}
+
+std::set<Disturbance> read_disturbances(const Field& entry) {
+  std::set<Disturbance> seen;
+  for (const Field& kind : entry.items_of("disturbed")) seen.insert(kind.choice(all_disturbances));
+  return seen;
 }
 
 std::vector<Row> read_rows(const Field& entries, const Machine& machine) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "src/analysis/significance.hpp"
-#include "src/results/results.hpp"
+#include "src/results/reader.hpp"
 
 namespace gpubench {
 
@@ -24,20 +24,13 @@ struct Timing {
   std::string kind{};            ///< shared by rows whose noise should be alike
 };
 
-struct SeenCrossover {
-  std::string verdict;
-  double size = 0;  ///< these three are 0 unless it crosses
-  double low = 0;
-  double high = 0;
-};
-
 struct TimedRun {
   std::string file{};
   std::vector<Timing> rows{};
   std::vector<Timing> skips{};                 ///< whole points of gpubench's that have no rows
   std::map<std::string, std::string> setup{};  ///< hardware, threads and libraries, by description
-  std::map<std::string, SeenCrossover> crossovers{};
-  bool was_interrupted = false;
+  std::map<std::string, SavedCrossover> crossovers{};
+  std::vector<std::string> warnings{};
 };
 
 /// One side of a comparison.

@@ -3,6 +3,7 @@
 
 #include "src/analysis/series.hpp"
 #include "src/analysis/statistics.hpp"
+#include "src/analysis/warnings.hpp"
 #include "src/report/sentences.hpp"
 #include "src/results/writer.hpp"
 
@@ -12,6 +13,8 @@ namespace {
 const char* position_key(const Series& series) {
   return series.id.along.empty() ? "size" : "value";
 }
+
+double rounded(double ratio) { return ratio < 0.01 ? ratio : four_decimals(ratio); }
 
 Json sweep_fields(const SweepId& id) {
   Json fields = series_fields(id.series);
@@ -23,6 +26,14 @@ Json crossing_fields(const std::optional<Crossing>& crossing, const Series& seri
   return {{position_key(series), crossing ? Json(std::llround(crossing->size)) : Json()},
           {"low", crossing ? Json(crossing->low) : Json()},
           {"high", crossing ? Json(crossing->high) : Json()}};
+}
+
+Json level_fields(const std::optional<LevelRange>& level) {
+  if (!level) return {};
+  return {{"from", level->from},
+          {"to", level->to},
+          {"least_speedup", rounded(level->least_speedup)},
+          {"greatest_speedup", rounded(level->greatest_speedup)}};
 }
 
 Json leads(const Crossover& crossover, const Series& series) {
@@ -40,20 +51,21 @@ Json speedups(const Crossover& crossover, const Series& series) {
   Json entries = Json::array();
   for (const auto& [position, estimate] : crossover.speedups) {
     const auto [median, low, high] = estimate.speedup;
-    const auto rounded = [](double ratio) { return ratio < 0.01 ? ratio : four_decimals(ratio); };
     entries.push_back({{position_key(series), position},
                        {"speedup", rounded(median)},
                        {"low", rounded(low)},
                        {"high", rounded(high)},
-                       {"lead", name_of(lead_of(estimate))}});
-    for (const PairedMeasurement* rematch : series.rematches) {
-      if (rematch->position != position || rematch->challenger != crossover.pairing.challenger.name)
+                       {"lead", name_of(estimate.lead)}});
+    for (const PairedMeasurement* paired : series.paired) {
+      if (paired->position != position || paired->challenger != crossover.pairing.challenger.name)
         continue;
       Json times;
-      for (const auto& [baseline, challenger] : rematch->rounds) {
+      for (const auto& [baseline, challenger] : paired->rounds) {
         times["baseline"].push_back(nanoseconds(baseline));
         times["challenger"].push_back(nanoseconds(challenger));
       }
+      for (const Disturbance kind : paired->disturbances)
+        times["disturbed"].push_back(name_of(kind));
       entries.back()["rematches"].push_back(std::move(times));
     }
   }
@@ -81,7 +93,10 @@ Json crossovers(const std::vector<Series>& all_series, const Results& results) {
                     {"verdict", name_of(found.verdict)}});
       entry.update(crossing_fields(found.crossing, series));
       mark_if_recorded(entry, challenger.target, results);
-      entry.update({{"sentence", sentence_for(found, series, results)},
+      entry.update({{"level", level_fields(found.level)},
+                    {"best_speedup", rounded(best_speedup(found.speedups))},
+                    {"sentence", sentence_for(found, series, results)},
+                    {"remark", remark_on(found, series)},
                     {"reason", reason_for(found, series, results)}});
       entry.update(limit_fields("baseline", baseline, found, series, results));
       entry.update(limit_fields("challenger", challenger, found, series, results));

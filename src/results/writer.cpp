@@ -93,6 +93,7 @@ Json repetition_entry(const Results& results, const Row& row, std::size_t family
   fields.update(
       {{"repetition_index", index}, {"samples", one.samples}, {"converged", one.converged}});
   add_conditions(fields, one.disturbances, one.planning);
+  if (one.first_median) fields["first_real_time"] = nanoseconds(*one.first_median);
   if (one.stream_held) fields["stream_held"] = *one.stream_held;
   if (one.launches) {
     fields["launches"] = one.launches->count;
@@ -143,13 +144,7 @@ Json machine_fields(const Machine& machine) {
               {"gpu", nullptr},
               {"why_no_gpu", machine.gpu ? Json() : Json(machine.why_no_gpu)},
               {"driver", nullptr},
-              {"libraries", machine.libraries}};
-  for (const auto& [name, library] : machine.called_libraries) {
-    fields["libraries"][name] = library.version;
-    if (!library.threading.empty()) fields["libraries"][name + "_threading"] = library.threading;
-    if (!library.kernel.empty()) fields["libraries"][name + "_kernel"] = library.kernel;
-    if (!library.doubt.empty()) fields["libraries"][name + "_doubt"] = library.doubt;
-  }
+              {"libraries", library_fields(machine)}};
   if (const auto& gpu = machine.gpu) {
     fields["gpu"] = {{"name", gpu->name},
                      {"index", gpu->index},
@@ -158,9 +153,14 @@ Json machine_fields(const Machine& machine) {
                      {"memory_bytes", gpu->memory_bytes},
                      {"cache_bytes", gpu->cache_bytes},
                      {"watchdog", gpu->has_watchdog},
-                     {"shares_host_memory", gpu->shares_host_memory}};
+                     {"shares_host_memory", gpu->shares_host_memory},
+                     {"f64_tensor_cores", gpu->has_f64_tensor_cores},
+                     {"compiled_for", gpu->compiled_for},
+                     {"numa_node", or_null(gpu->numa_node)},
+                     {"pinned_numa_node", or_null(gpu->pinned_numa_node)}};
+    for (const auto& [key, member] : gpu_state_fields)
+      fields["gpu"][key] = gpu->state.*member > 0 ? Json(gpu->state.*member) : Json();
     fields["driver"] = {{"version", gpu->driver}, {"cuda", gpu->driver_cuda}};
-    fields["libraries"]["cuda_runtime"] = gpu->runtime;
   }
   return fields;
 }
@@ -243,6 +243,19 @@ Json recorded_gpu(const Results& results) {
 }
 
 }  // namespace
+
+std::map<std::string, std::string> library_fields(const Machine& machine) {
+  auto fields = machine.libraries;
+  for (const auto& [name, library] : machine.called_libraries) {
+    fields[name] = library.version;
+    if (!library.threading.empty()) fields[name + "_threading"] = library.threading;
+    if (!library.kernel.empty()) fields[name + "_kernel"] = library.kernel;
+    if (!library.doubt.empty()) fields[name + "_doubt"] = library.doubt;
+    if (library.threads > 0) fields[name + "_threads"] = std::to_string(library.threads);
+  }
+  if (machine.gpu) fields["cuda_runtime"] = machine.gpu->runtime;
+  return fields;
+}
 
 Json json_of(const ParamValue& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);

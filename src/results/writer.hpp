@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -16,8 +17,13 @@ Json json_of(const Results& results);
 
 Json json_of(const ParamValue& value);
 
+/// `machine.libraries` in the file.
+std::map<std::string, std::string> library_fields(const Machine& machine);
+
 /// Strict JSON in any locale, even if a file's name was not UTF-8.
 std::string strict_text(const Json& json);
+
+// What the parts of a JSON file have in common.
 
 /// To the picosecond, which keeps files short and loses nothing measurable.
 inline double nanoseconds(double seconds) { return std::round(seconds * 1e12) / 1e3; }

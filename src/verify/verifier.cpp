@@ -8,7 +8,6 @@
 
 #include "gpubench/errors.hpp"
 #include "src/measure/current_point.hpp"
-#include "src/measure/skips.hpp"
 #include "src/plan/case.hpp"
 
 namespace gpubench {
@@ -70,16 +69,16 @@ Check check_against_cpu(const CaseData& data, const Environment& environment) {
     throw Unavailable(fmt::format("the {} variant, which is the reference, is skipped: {}",
                                   variant.name, variant.skip_reason));
   }
-  const CurrentPoint current({subject.series, variant.name, variant.target, subject.size});
+  const CurrentPoint running({subject.series, variant.name, variant.target, subject.size});
   try {
     const auto trial = make_trial(variant.name, data, environment);
     trial->prepare();
     const Arrays results = trial->run_afresh(std::nullopt, poisons[0]).results;
-    if (const auto skip = unwritten_output(*trial, subject, results, std::nullopt, poisons[0]))
-      throw std::runtime_error(*skip);
+    if (const auto unwritten = unwritten_output(*trial, subject, results, std::nullopt, poisons[0]))
+      throw std::runtime_error(*unwritten);
     return close_to(results, subject.declared);
   } catch (const std::exception&) {
-    const Skipped skip = skip_for_current_error({});
+    const Skipped skip = running.after_error();
     if (skip.status == Status::skipped) throw;
     throw std::runtime_error(fmt::format("the {} variant, which is the reference, failed: {}",
                                          variant.name, skip.reason));

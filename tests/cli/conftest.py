@@ -45,13 +45,19 @@ def verdicts_of(comparison):
     return {row["name"]: row["verdict"] for row in comparison["rows"]}
 
 
+def plain_environment():
+    """Without the user's own settings for OpenMP and Google Benchmark."""
+    settings = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "BENCHMARK_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(settings)}
+
+
 class Program:
     """Runs in a scratch folder, by default with any GPU hidden."""
 
     def __init__(self, command, folder):
         self.command = [str(part) for part in command]
         self.folder = folder
-        self.environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+        self.environment = {**plain_environment(), "CUDA_VISIBLE_DEVICES": ""}
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
@@ -121,7 +127,7 @@ def hostile(tmp_path):
 @pytest.fixture
 def with_gpu(tmp_path):
     program = Program([BUILD / "gpubench"], tmp_path)
-    program.environment = dict(os.environ)
+    program.environment = plain_environment()
     if not program.json("--filter=fill", "--sizes=1", "--benchmark_dry_run")["gpubench"]["machine"][
         "gpu"
     ]:

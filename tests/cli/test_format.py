@@ -10,8 +10,6 @@ import pytest
 
 from conftest import RECORDED, RESULTS, ROOT
 
-jsonschema = pytest.importorskip("jsonschema")
-
 SCHEMA = json.loads((ROOT / "schema" / "result-1.schema.json").read_text())
 KEPT = ROOT / "tests" / "data" / "format-1.json"  # as it was written; never edit or record it again
 GOOGLES_COMPARE = Path("/usr/share/benchmark/compare.py")
@@ -28,12 +26,13 @@ def closed(schema):
 
 
 def errors_in(run):
+    jsonschema = pytest.importorskip("jsonschema")
     validator = jsonschema.Draft202012Validator(closed(SCHEMA))
     return [f"{list(error.path)}: {error.message}"[:200] for error in validator.iter_errors(run)]
 
 
 def test_the_schema_is_one_and_can_fail():
-    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    pytest.importorskip("jsonschema").Draft202012Validator.check_schema(SCHEMA)
     run = json.loads(KEPT.read_text())
     run["benchmarks"][0]["time_unit"] = "us"
     del run["benchmarks"][1]["ci_low"]
@@ -70,9 +69,18 @@ def test_live_gpu_output_fits_the_schema(with_gpu):
     assert errors_in(with_gpu.json(*SMALL, "--transfer=all", "--no-ceilings")) == []
 
 
+def times_in_tables(markdown):
+    """In nanoseconds. Unlike the CSV, the tables are made from what the reader kept."""
+    scales = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+    lines = "".join(line for line in markdown.splitlines() if line.startswith("|"))
+    return [float(time) * scales[unit] for time, unit in re.findall(r"([\d.]+) ([num]?s)\b", lines)]
+
+
 def test_the_kept_file_of_format_1_opens_whole(gpubench, plot):
     rows = json.loads(KEPT.read_text())["benchmarks"]
     assert len(gpubench("report", KEPT, "--format=csv").stdout.splitlines()) == len(rows) + 1
+    tabled = times_in_tables(gpubench("report", KEPT, "--format=markdown").stdout)
+    assert sorted(tabled) == pytest.approx(sorted(row["real_time"] for row in rows), rel=0.006)
     words = " ".join(gpubench("report", KEPT).stdout.split())
     assert "With pageable copies, the GPU loses to the CPU at every size measured" in words
     compared = gpubench.json("compare", KEPT, KEPT)["rows"]

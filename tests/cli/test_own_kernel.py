@@ -1,12 +1,11 @@
 """Users' programs, built against the installed tree."""
 
-import os
 import re
 import shutil
 
 import pytest
 
-from conftest import ROOT, Program, cached, configure, output_of, verdicts_of
+from conftest import ROOT, Program, cached, configure, output_of, plain_environment, verdicts_of
 
 EXAMPLES = {"softplus": ROOT / "examples" / "minimal", "heat": ROOT / "examples" / "stencil"}
 HAS_CUDA = bool(cached("CMAKE_CUDA_COMPILER")) and cached("GPUBENCH_CUDA") != "OFF"
@@ -37,7 +36,7 @@ def on_gpu(build, request):
     def built(name):
         program = build(name)  # first, so that it is compiled even with no GPU
         request.getfixturevalue("with_gpu")
-        program.environment = dict(os.environ)
+        program.environment = plain_environment()
         return program
 
     return built

@@ -45,7 +45,7 @@ def test_without_a_gpu_it_says_why_once_and_shows_no_gpu_time(gpubench, tmp_path
     run = strict_json((tmp_path / "run.json").read_text())
     assert run["gpubench"]["machine"]["gpu"] is None
     assert {row["variant"] for row in run["benchmarks"]} == {"serial", "openmp"}
-    assert {gap["variant"] for gap in run["gpubench"]["skipped"]} == {"cuda"}
+    assert {skip["variant"] for skip in run["gpubench"]["skipped"]} == {"cuda"}
 
 
 @pytest.mark.skipif(not (OLD_DRIVER / "libcuda.so.1").exists(), reason="needs a build with CUDA")
@@ -114,7 +114,7 @@ def test_a_wrong_result_fails_and_keeps_the_rest(faulty, tmp_path):
     assert "FAILED openmp at 100: wrong result: element 99" in done.stdout
     run = strict_json((tmp_path / "run.json").read_text())
     assert len(run["benchmarks"]) == 5
-    assert [(gap["variant"], gap["size"]) for gap in run["gpubench"]["failed"]] == [("openmp", 100)]
+    assert [(one["variant"], one["size"]) for one in run["gpubench"]["failed"]] == [("openmp", 100)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -144,11 +144,12 @@ def with_a_small_stack_and_no_core():
         (805, -signal.SIGABRT, "crashed with SIGABRT"),
     ],
 )
-def test_a_crash_is_laid_to_its_point_and_keeps_the_finished_ones(
+def test_a_crash_names_its_point_and_keeps_the_finished_ones(
     faulty, tmp_path, size, status, cause
 ):
     arguments = (f"--sizes=10,{size}", "--json=run.json")
-    faulty.quick(*arguments, status=status, preexec_fn=with_a_small_stack_and_no_core)
+    done = faulty.quick(*arguments, status=status, preexec_fn=with_a_small_stack_and_no_core)
+    assert f"FAILED openmp at {size}" in done.stdout
     run = strict_json((tmp_path / "run.json").read_text())
     assert [row["size"] for row in run["benchmarks"]] == [10, 10, size]
     assert run["gpubench"]["interrupted"]

@@ -17,8 +17,9 @@ class RealGpu : public ::testing::Test {
 
 TEST_F(RealGpu, ComputeMatchesAKernelOfKnownDuration) {
   for (const std::uint64_t nanoseconds : {10'000, 100'000, 1'000'000, 10'000'000}) {
-    const Results results = run({spinning_workload(nanoseconds)},
-                                {.row_filter = "compute", .sizes = {32}}, {.gpu = real_gpu()});
+    const Results results =
+        run_sweep({spinning_workload(nanoseconds)}, {.row_filter = "compute", .sizes = {32}},
+                  {.gpu = real_gpu()});
     const auto known = static_cast<double>(nanoseconds);
     const double found = measured(results, "toy/f64/cuda/32/compute").time.median * 1e9;
     std::cout << "a kernel of " << nanoseconds << " ns measured " << std::llround(found) << " ns\n";
@@ -29,20 +30,29 @@ TEST_F(RealGpu, ComputeMatchesAKernelOfKnownDuration) {
 TEST_F(RealGpu, ALongConvolutionIsSplitAndStillRight) {
   Environment environment = quick_environment(real_gpu());
   environment.max_launch_time = 2e-3;
-  const Results results = run(registered_workloads(),
-                              {.filter = "conv",
-                               .row_filter = "compute",
-                               .sizes = {705'830},
-                               .params = {{"taps", "794029"}}},
-                              environment);
+  const Results results = run_sweep(registered_workloads(),
+                                    {.filter = "conv",
+                                     .row_filter = "compute",
+                                     .sizes = {705'830},
+                                     .params = {{"taps", "794029"}}},
+                                    environment);
   const auto compute = measured(results, "conv/f64/cuda/705830/compute/taps:794029");
   EXPECT_GT(compute.launches.value_or(Launches{}).count, 4);
+}
+
+TEST_F(RealGpu, RecordsItsArchitectureAndLink) {
+  const Results results =
+      run_sweep({spinning_workload(0)}, {.sizes = {10}}, quick_environment(real_gpu()));
+  const GpuInfo gpu = results.machine.gpu.value_or(GpuInfo{});
+  EXPECT_GE(gpu.compiled_for, 60);
+  EXPECT_LE(gpu.compiled_for, std::lround(10 * std::stod(gpu.compute_capability)));
+  EXPECT_LE(gpu.state.link_generation, gpu.state.max_link_generation);
 }
 
 TEST_F(RealGpu, AFailedLaunchFailsOnlyItsPoint) {
   // A block cannot have 2000 threads.
   const Results results =
-      run({spinning_workload(0)}, {.sizes = {10, 2000}}, quick_environment(real_gpu()));
+      run_sweep({spinning_workload(0)}, {.sizes = {10, 2000}}, quick_environment(real_gpu()));
   EXPECT_THAT(skips_in(results, Status::failed), ElementsAre(HasSubstr("cuda/2000: CUDA error")));
   EXPECT_EQ(results.rows.size(), 8);
   EXPECT_TRUE(real_gpu()->recover());
@@ -52,8 +62,8 @@ TEST_F(RealGpu, TheBuiltInWorkloadsKeepToTheirStream) {
   std::vector<Workload> workloads = registered_workloads();
   std::erase_if(workloads, [](const Workload& one) { return one.name == "lu"; });  // it waits
   for (Workload& workload : workloads) workload.types.front().stream_check = StreamCheck::on;
-  const Results results =
-      run(workloads, {.row_filter = "compute", .sizes = {4096}}, quick_environment(real_gpu()));
+  const Results results = run_sweep(workloads, {.row_filter = "compute", .sizes = {4096}},
+                                    quick_environment(real_gpu()));
   EXPECT_THAT(skips_in(results, Status::failed), IsEmpty());
   EXPECT_FALSE(results.rows.empty());
 }
@@ -63,7 +73,7 @@ TEST_F(RealGpu, AnIllegalAddressKeepsFinishedPoints) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto crash_and_report = [] {
     const Results results =
-        run({crashing_workload()}, {.sizes = {10, 100, 200}}, quick_environment(real_gpu()));
+        run_sweep({crashing_workload()}, {.sizes = {10, 100, 200}}, quick_environment(real_gpu()));
     for (const std::string& skip : skips_in(results, Status::failed)) std::cerr << skip << "; ";
     std::_Exit(static_cast<int>(results.rows.size()));
   };

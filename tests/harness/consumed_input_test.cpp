@@ -33,9 +33,9 @@ TEST(ConsumedInput, IsRestoredBeforeEveryCallAndOutsideEveryTimer) {
                      },
                      Waits::never});
   };
-  const Results results =
-      run({{.name = "eat", .default_sizes = "1000", .types = {{DType::f64, declare}}}}, {},
-          {.clock = [&] { return gpu.now(); }, .gpu = &gpu, .sampling = {.exact_samples = 6}});
+  const Results results = run_sweep(
+      {{.name = "eat", .default_sizes = "1000", .types = {{DType::f64, declare}}}}, {},
+      {.clock = [&] { return gpu.now(); }, .gpu = &gpu, .sampling = {.exact_samples = 6}});
   EXPECT_EQ(results.rows.size(), 9);
   EXPECT_EQ(stale_calls, 0);
   EXPECT_NEAR(measured(results, "eat/f64/cuda/1000/compute").time.median, 1e-5, 1e-9);

@@ -10,11 +10,9 @@
 namespace gpubench::testing {
 namespace {
 
-using Declare = std::function<void(Problem&)>;
-
 Results run_own(const Declare& declare) {
-  return run({{.name = "own", .default_sizes = "100", .types = {{DType::f32, declare}}}}, {},
-             quick_environment());
+  return run_sweep({{.name = "own", .default_sizes = "100", .types = {{DType::f32, declare}}}}, {},
+                   quick_environment());
 }
 
 /// Each variant fills the output with its own function of the index.
@@ -111,7 +109,7 @@ TEST(OwnWorkload, OneFunctionGetsOneThreadAndThenAll) {
     };
     problem.cpu(calling(note, problem.output<int>("out", 1), the_threads));
   };
-  const Results results = run(
+  const Results results = run_sweep(
       {{.name = "own", .default_sizes = "1", .types = {{DType::i32, declare}}}}, {}, environment);
   EXPECT_EQ(results.rows.size(), 2);
   EXPECT_EQ(teams.front(), 1);
@@ -154,8 +152,8 @@ TEST(OwnWorkload, AReferenceThatWouldTakeTooLongIsNotRun) {
     problem.cpu("openmp", calling(taking, out, 1e-7));
   };
   const Results results =
-      run({{.name = "own", .default_sizes = "100,1e6", .types = {{DType::f32, declare}}}}, {},
-          environment);
+      run_sweep({{.name = "own", .default_sizes = "100,1e6", .types = {{DType::f32, declare}}}}, {},
+                environment);
   EXPECT_THAT(skips_in(results, Status::skipped).at(1),
               HasSubstr("openmp/1000000: the serial variant, which is the reference, would take"));
   EXPECT_LT(now, 100);

@@ -12,7 +12,7 @@ using ::testing::Not;
 /// The CPU takes a nanosecond for each of `ops` on each element, and the GPU's call always 15 us.
 class ParamSweep : public FakeBench {
  protected:
-  Results sweep(const std::string& ops, decltype(&run_in_full) in_full = nullptr) {
+  Results sweep(const std::string& ops, Refining refining = Refining::none) {
     Workload toy = toy_workload([&](Problem& problem, Toy arrays) {
       declarations.clear();
       const auto work = 1e-9 * static_cast<double>(problem.param<std::int64_t>("ops"));
@@ -25,8 +25,9 @@ class ParamSweep : public FakeBench {
     toy.params = {{.name = "ops", .default_value = 4}};
     selection.params = {{"ops", ops}};
     environment.sampling = {.warm_up = 0, .exact_samples = 6};
-    return in_full == nullptr ? run({toy}, selection, environment)
-                              : in_full({toy}, selection, environment, {});
+    Config chosen = config();
+    chosen.refining = refining;
+    return run({toy}, chosen);
   }
 };
 
@@ -45,15 +46,16 @@ TEST_F(ParamSweep, GivesOneTableAndCrossoverAlongTheParameterAtTheLargestSize) {
   nlohmann::json found = file["gpubench"]["param_crossovers"][1];
   for (const char* detail :
        {"sentence", "reason", "baseline_limit", "challenger_limit", "baseline_share",
-        "challenger_share", "cut_short", "leads", "standings"})
+        "challenger_share", "cut_short", "level", "best_speedup", "remark", "leads", "standings"})
     found.erase(detail);
   EXPECT_EQ(found, nlohmann::json::parse(R"({
     "workload": "toy", "dtype": "f64", "params": {}, "param": "ops", "size": 1000, "baseline": "cpu",
     "challenger": "gpu-resident", "verdict": "crosses", "value": 15, "low": 4, "high": 64})"));
 }
 
-TEST_F(ParamSweep, IsNarrowedAtValuesBetween) {
-  const Json found = json_of(sweep("1..256:x16", run_in_full))["gpubench"]["param_crossovers"][1];
+TEST_F(ParamSweep, IsRefinedAtValuesBetween) {
+  const Json found =
+      json_of(sweep("1..256:x16", Refining::full))["gpubench"]["param_crossovers"][1];
   EXPECT_EQ(found["value"], 15);
   EXPECT_GE(found["low"], 12);
   EXPECT_LE(found["high"], 17);

@@ -35,7 +35,7 @@ TEST_F(Report, TheTableHasEveryTimerSideBySideWithTheWinnersMarked) {
 TEST_F(Report, ADisturbanceStandsBesideTheVerdicts) {
   gpu.faults().disturbances = {Disturbance::gpu_busy};
   EXPECT_THAT(console_report(go()),
-              ::testing::ContainsRegex("other work disturbed [0-9]+ of these 20 times"));
+              ::testing::ContainsRegex("other work disturbed [0-9]+ of these 20 measurements"));
 }
 
 TEST_F(Report, MoreVariantsThanFitWrapWithin100Columns) {

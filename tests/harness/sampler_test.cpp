@@ -13,11 +13,12 @@ struct Sampled {
 
 Sampled sampled(const std::function<double(std::size_t)>& seconds, Sampling sampling = {},
                 double time_limit = 30, double clock_cost = 0) {
+  sampling.time_limit = time_limit;
   double now = 0;
   std::size_t calls = 0;
   const Clock clock = [&] { return now += clock_cost; };
   const Call work = [&] { now += seconds(calls++); };
-  const Measurement measured = sample(host_probe(clock, work), sampling, time_limit, clock);
+  const Measurement measured = sample(host_probe(clock, work), sampling, clock);
   return {measured, now};
 }
 

@@ -1,4 +1,3 @@
-#include "src/plan/plan.hpp"
 #include "src/report/report.hpp"
 #include "src/results/reader.hpp"
 #include "src/results/writer.hpp"
@@ -12,6 +11,7 @@ class SavedRun : public FakeBench {
  protected:
   SavedRun() {
     selection.sizes = {100, 1000, 100'000};
+    environment.max_time = 1;
     environment.sampling = {.warm_up = 0, .exact_samples = 6};
     on_cpu("serial", serial_work(2.1e-9));
     on_cpu("openmp", serial_work(1.1e-9));
@@ -27,14 +27,9 @@ class SavedRun : public FakeBench {
 
   Results against_recording(const Results& saved) {
     folder.write("gpu.json", strict_text(json_of(saved)));
-    const std::vector workloads{workload()};
-    Plan plan = make_plan(workloads, selection, 1e9);
-    Results start;
-    borrow_gpu(folder.path() / "gpu.json", plan, start);
-    Recorder recorder(start);
-    environment.gpu = nullptr;
-    run_points(plan.points, {}, environment, recorder, {});
-    return recorder.results();
+    Config borrowing = config();
+    borrowing.gpu_from = folder.path() / "gpu.json";
+    return run({workload()}, borrowing);
   }
 
   ScratchFolder folder;
@@ -46,7 +41,7 @@ TEST_F(SavedRun, ReportsAsTheLiveOneDid) {
   live.ceilings = {
       {Ceiling::host_update_one, 8e9}, {Ceiling::launch, 6e-6}, {Ceiling::gpu_copy, 2e12}};
   const Results saved = read_back(json_of(live));
-  EXPECT_EQ(saved.rematches.size(), live.rematches.size());
+  EXPECT_EQ(saved.paired.size(), live.paired.size());
   EXPECT_EQ(saved.reuse_runs.size(), 2);
   EXPECT_EQ(console_report(saved), console_report(live));
   EXPECT_EQ(markdown_report(saved), markdown_report(live));
@@ -55,7 +50,6 @@ TEST_F(SavedRun, ReportsAsTheLiveOneDid) {
 TEST_F(SavedRun, RepetitionsAreGatheredWithOrWithoutTheSingleOnes) {
   gpu.faults().disturbances = {Disturbance::gpu_busy};
   Results live = go({.repetitions = 3});
-  live.machine.gpu = gpu.info();
   EXPECT_EQ(read_back(json_of(live)).rows.at(0).repetitions.size(), 3);
   live.settings.aggregates_only = true;
   EXPECT_EQ(console_report(read_back(json_of(live))), console_report(live));
@@ -64,7 +58,9 @@ TEST_F(SavedRun, RepetitionsAreGatheredWithOrWithoutTheSingleOnes) {
 TEST_F(SavedRun, AnyValueSpoiltIsRefusedInWordsOrDoesNoHarm) {
   selection.sizes = {1000, 100'000};
   selection.transfers = {Transfer::pageable};
-  const Json file = json_of(go_in_full());
+  Results live = go_in_full();
+  live.paired.resize(2);
+  const Json file = json_of(live);
   const Json leaves = file.flatten();
   int refused = 0;
   for (const auto& leaf : leaves.items()) {
@@ -88,7 +84,7 @@ TEST_F(SavedRun, ARecordedGpuIsMarkedAndKeptOutOfTheBenchmarks) {
   EXPECT_TRUE(own["machine"]["gpu"].is_null());
   EXPECT_EQ(own["recorded_gpu"]["rows"].size(), 16);
   for (const Json& row : own["recorded_gpu"]["rows"]) EXPECT_EQ(row["recorded_on"], "fake");
-  for (const Json& first : own["first_calls"]) EXPECT_EQ(first["target"], "cpu");
+  for (const Json& first : own["first_calls"]) EXPECT_EQ(first.value("target", "cpu"), "cpu");
   for (const Json& one : own["crossovers"])
     EXPECT_EQ(one.contains("recorded_on"), one["baseline"] == "cpu");
   EXPECT_EQ(own["reuse"][0]["recorded_on"], "fake");

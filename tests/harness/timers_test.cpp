@@ -78,7 +78,7 @@ TEST_F(Timers, TheColdFirstCallIsShownApart) {
 }
 
 TEST_F(Timers, ColdCacheEvictsBeforeEveryCallOutsideTheTimer) {
-  environment.cache = selection.cache = Cache::cold;
+  selection.cache = Cache::cold;
   selection.row_filter = "compute";
   on_gpu(kernel(1e-6));
   const Results results = go();
@@ -104,19 +104,18 @@ TEST_F(Timers, ADisturbedRowKeepsItsSamplesAndWarns) {
 TEST_F(Timers, CeilingsAreTheDevicesOwnRates) {
   using enum Ceiling;
   Ceilings found;
-  measure_gpu_ceilings({Ceiling::launch_cost, queued_kernel, upload_pinned, download_pageable,
-                        both_ways, gpu_copy, gpu_read, gpu_f32, gpu_f64, gpu_f64_tensor},
+  measure_gpu_ceilings({Ceiling::launch, queued_kernel, upload_pinned, download_pageable, both_ways,
+                        gpu_copy, gpu_read, gpu_f32, gpu_f64, gpu_f64_tensor},
                        environment, [&](Ceiling ceiling, double value) { found[ceiling] = value; });
-  const Ceilings expected{
-      {Ceiling::launch_cost, FakeDevice::launch_cost + FakeDevice::empty_kernel},
-      {queued_kernel, FakeDevice::empty_kernel},
-      {upload_pinned, FakeDevice::pinned_rate},
-      {download_pageable, FakeDevice::pageable_rate},
-      {both_ways, 2 * FakeDevice::pinned_rate},
-      {gpu_copy, FakeDevice::memory_rate},
-      {gpu_read, FakeDevice::memory_rate},
-      {gpu_f32, FakeDevice::f32_rate},
-      {gpu_f64, FakeDevice::f64_rate}};
+  const Ceilings expected{{Ceiling::launch, FakeDevice::launch_cost + FakeDevice::empty_kernel},
+                          {queued_kernel, FakeDevice::empty_kernel},
+                          {upload_pinned, FakeDevice::pinned_rate},
+                          {download_pageable, FakeDevice::pageable_rate},
+                          {both_ways, 2 * FakeDevice::pinned_rate},
+                          {gpu_copy, FakeDevice::memory_rate},
+                          {gpu_read, FakeDevice::memory_rate},
+                          {gpu_f32, FakeDevice::f32_rate},
+                          {gpu_f64, FakeDevice::f64_rate}};
   ASSERT_EQ(found.size(), expected.size());
   for (const auto& [ceiling, value] : expected) {
     EXPECT_NEAR(found.at(ceiling) / value, 1, 1e-3) << info_of(ceiling).key;

@@ -140,12 +140,12 @@ TEST_F(Verification, CatchesAForkThatIsNeverJoined) {
   EXPECT_THAT(failure(), HasSubstr("never joins it"));
 }
 
-TEST_F(Verification, RehearsesNothingIfTheStreamCheckIsOff) {
+TEST_F(Verification, CapturesNothingIfTheStreamCheckIsOff) {
   on_gpu(kernel(1e-5));
   gpu.faults().leaves_a_fork = true;
   Workload unchecked = workload();
   unchecked.types.front().stream_check = StreamCheck::off;
-  EXPECT_THAT(run({unchecked}, selection, environment).skipped, IsEmpty());
+  EXPECT_THAT(run_sweep({unchecked}, selection, environment).skipped, IsEmpty());
 }
 
 TEST_F(Verification, CatchesAKernelThatWritesPastTheEnd) {

@@ -3,28 +3,30 @@
 #include <stdexcept>
 #include <utility>
 
-#include "src/measure/follow_up.hpp"
-
 namespace gpubench::testing {
 
-Results run(const std::vector<Workload>& workloads, const Selection& selection,
-            const Environment& environment, const Schedule& schedule,
-            const Runner::OnOutput& on_output) {
-  const Plan plan = make_plan(workloads, selection, environment.max_memory);
-  Recorder recorder({.skipped = plan.unsupported});
-  run_points(plan.points, schedule, environment, recorder, on_output);
-  return recorder.results();
+Config config_for(const Selection& selection, const Environment& environment,
+                  const std::function<void()>& start_up) {
+  const auto open = [gpu = environment.gpu, start_up](int /*device*/) {
+    if (gpu == nullptr) throw GpuUnavailable("the test has none");
+    if (start_up) start_up();
+    return std::shared_ptr<Device>(gpu, [](Device*) {});
+  };
+  return {.selection = selection,
+          .environment = environment,
+          .measures_ceilings = false,
+          .threads = environment.threads,
+          .max_memory = environment.max_memory,
+          .open_gpu = open};
 }
 
-Results run_in_full(const std::vector<Workload>& workloads, const Selection& selection,
-                    const Environment& environment, Results start) {
-  const Plan plan = make_plan(workloads, selection, environment.max_memory);
-  Recorder recorder(std::move(start));
-  run_points(plan.points, {}, environment, recorder, {});
-  const Aftermath aftermath{&plan.points, &environment, &recorder, {}};
-  narrow_crossovers(aftermath);
-  check_reuse(aftermath);
-  return recorder.results();
+Results run_sweep(const std::vector<Workload>& workloads, const Selection& selection,
+                  const Environment& environment, const Schedule& schedule,
+                  const OnOutput& on_output) {
+  Config config = config_for(selection, environment);
+  config.schedule = schedule;
+  config.refining = Refining::none;
+  return run(workloads, config, {.on_output = on_output});
 }
 
 Environment quick_environment(Device* gpu) {

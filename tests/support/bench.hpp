@@ -1,4 +1,4 @@
-// Runs workloads through the real planner, scheduler and runner.
+// Runs workloads through run(), as the command line does.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gpubench/gpubench.hpp"
-#include "src/measure/run_points.hpp"
+#include "src/run/run.hpp"
 
 namespace gpubench::testing {
 
@@ -16,13 +16,18 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-Results run(const std::vector<Workload>& workloads, const Selection& selection,
-            const Environment& environment, const Schedule& schedule = {},
-            const Runner::OnOutput& on_output = {});
+using OnOutput = decltype(Sink::on_output);
+using Declare = std::function<void(Problem&)>;
 
-/// With all that follows the sweep. `start` holds what is known beforehand.
-Results run_in_full(const std::vector<Workload>& workloads, const Selection& selection,
-                    const Environment& environment, Results start = {});
+/// With the threads, memory and device of `environment`, and no ceilings. Starting the device
+/// calls `start_up`.
+Config config_for(const Selection& selection, const Environment& environment,
+                  const std::function<void()>& start_up = nullptr);
+
+/// Nothing but the sweep.
+Results run_sweep(const std::vector<Workload>& workloads, const Selection& selection,
+                  const Environment& environment, const Schedule& schedule = {},
+                  const OnOutput& on_output = Sink{}.on_output);
 
 /// Verifies, and spends next to nothing on timing.
 Environment quick_environment(Device* gpu = nullptr);

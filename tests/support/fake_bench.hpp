@@ -38,13 +38,14 @@ class FakeBench : public ::testing::Test {
   }
 
   Results go(const Schedule& schedule = {}) {
-    return run({workload()}, selection, environment, schedule);
+    return run_sweep({workload()}, selection, environment, schedule);
   }
 
-  Results go_in_full() {
-    return run_in_full({workload()}, selection, environment,
-                       {.machine = {.gpu = gpu.info()}, .cuda_startup = 0.01});
+  Config config() {
+    return config_for(selection, environment, [this] { gpu.spend(0.01); });
   }
+
+  Results go_in_full() { return run({workload()}, config()); }
 
   FakeDevice gpu;
   Environment environment{.clock = [this] { return gpu.now(); }, .gpu = &gpu};

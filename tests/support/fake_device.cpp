@@ -8,8 +8,11 @@
 
 namespace gpubench::testing {
 
+constexpr double time_to_idle = 0.5;
+
 void FakeDevice::enqueue(Lane lane, double seconds, std::function<void()> action) {
-  now_ += launch_cost;
+  if (now_ - last_work_ > time_to_idle) busy_since_ = now_;
+  last_work_ = now_ += launch_cost;
   if (!is_capturing_) queue(lane).steps.push_back({now_, seconds, std::move(action)});
 }
 
@@ -133,6 +136,12 @@ Capture FakeDevice::capture(const std::function<void()>& queue_work) {
   is_capturing_ = false;
   if (waits_ != waits_before) return Capture::cut_short;
   return faults_.leaves_a_fork ? Capture::left_a_fork : Capture::complete;
+}
+
+GpuState FakeDevice::state() {
+  const double busy_for = now_ - last_work_ > time_to_idle ? 0 : last_work_ - busy_since_;
+  if (busy_for < faults_.time_to_wake) return {210, 2100, 405, 10'501, 1, 4, 16, 16};
+  return {1900, 2100, 10'251, 10'501, 4, 4, 16, 16};
 }
 
 bool FakeDevice::recover() {

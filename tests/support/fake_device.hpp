@@ -30,12 +30,14 @@ class FakeDevice final : public Device {
     bool leaves_a_fork = false;
     bool refuses_pinning = false;
     double watchdog = 1e9;
+    double time_to_wake = 0;  ///< of work, after half a second with none
     std::size_t free_memory = std::size_t{1} << 26;
     std::set<Disturbance> disturbances{};
   };
 
   static FakeDevice& behind(Stream stream) { return *reinterpret_cast<FakeDevice*>(stream); }
 
+  GpuInfo& info() { return info_; }
   Faults& faults() { return faults_; }
   [[nodiscard]] double now() const { return now_; }
   [[nodiscard]] int evictions() const { return evictions_; }
@@ -44,7 +46,7 @@ class FakeDevice final : public Device {
   void spend(double seconds) { now_ += seconds; }
   void launch(double seconds, std::function<void()> kernel);
 
-  [[nodiscard]] GpuInfo info() const override { return {.name = "fake", .cache_bytes = 1 << 20}; }
+  [[nodiscard]] const GpuInfo& info() const override { return info_; }
   [[nodiscard]] Stream stream() const override { return self_; }
   [[nodiscard]] std::size_t free_memory() const override { return faults_.free_memory; }
   Memory allocate(std::size_t bytes) override;
@@ -63,6 +65,7 @@ class FakeDevice final : public Device {
   void order(Lane earlier, Lane later) override;
   void synchronize() override;
   void synchronize_all() override { synchronize(); }
+  GpuState state() override;
   std::set<Disturbance> disturbances() override { return faults_.disturbances; }
   std::optional<double> time(const std::function<void()>& queue_work, Hold hold) override;
   Capture capture(const std::function<void()>& queue_work) override;
@@ -86,10 +89,13 @@ class FakeDevice final : public Device {
   void run_until(Lane lane, std::size_t finished);
 
   Stream self_ = reinterpret_cast<Stream>(this);
+  GpuInfo info_{.name = "fake", .cache_bytes = 1 << 20};
   Faults faults_;
   std::array<Queue, 3> queues_;
   std::set<std::pair<const std::byte*, const std::byte*>> pinned_;
   double now_ = 0;
+  double busy_since_ = 0;
+  double last_work_ = 0;
   bool is_capturing_ = false;
   std::size_t largest_allocation_ = 0;
   int waits_ = 0;

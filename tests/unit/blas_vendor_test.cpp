@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "gpubench/simd.hpp"
+#include "src/host/threads.hpp"
 #include "tests/support/bench.hpp"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): one thread
@@ -22,9 +23,12 @@ class OpenBlasKernels : public ::testing::Test {
 
   static LibraryReport report_of(const char* path = FAKE_OPENBLAS) {
     const libraries::BlasVendor vendor(path);
+    LibraryReport report = vendor.report();
     libraries::SharedLibrary(vendor.library()).unload();
-    return vendor.report();
+    return report;
   }
+
+  TeamSize team{4};
 
   static std::string best() { return supported_simd() == Simd::avx512 ? "SkylakeX" : "Haswell"; }
 };
@@ -57,6 +61,13 @@ TEST_F(OpenBlasKernels, NewOnesAreLeftAlone) {
   EXPECT_EQ(report_of().doubt, "");
   setenv("FAKE_NO_THREADS", "1", 1);
   EXPECT_THAT(report_of().doubt, HasSubstr("has no threads"));
+}
+
+TEST_F(OpenBlasKernels, TheThreadCountIsReadBack) {
+  EXPECT_EQ(report_of().threads, 4);
+  const TeamSize many(128);
+  EXPECT_EQ(report_of().threads, 64);
+  EXPECT_THAT(report_of().doubt, HasSubstr("only 64 of the 128 threads"));
 }
 
 TEST_F(OpenBlasKernels, AnUnknownLibraryIsDoubted) {

@@ -4,13 +4,16 @@
 namespace gpubench::testing {
 namespace {
 
-/// With the sweep's allowance for drift, of 10%.
-Crossover with_speedups(const std::map<std::size_t, double>& ratios, std::size_t pairing = 2) {
+/// Each measured in turns in that many `passes`, or else by the sweep; both allow 10% for drift.
+Crossover with_speedups(const std::map<std::size_t, double>& ratios, std::size_t pairing = 2,
+                        std::size_t passes = 1, const Crossover* without_copies = nullptr) {
   Speedups speedups;
-  for (const auto& [size, speedup] : ratios)
-    speedups[size] = standing_of({speedup, speedup, speedup}, {1, 1, 1});
-  return find_crossover(speedups, all_pairings().at(pairing));
+  for (const auto& [size, ratio] : ratios)
+    speedups[size] = {speedup_of({ratio, ratio, ratio}, {1, 1, 1}).speedup, passes};
+  return find_crossover(speedups, all_pairings().at(pairing), without_copies);
 }
+
+Crossover swept(const std::map<std::size_t, double>& ratios) { return with_speedups(ratios, 2, 0); }
 
 std::string said(const Crossover& crossover) { return sentence_for(crossover, {}, {}); }
 Crossing crossing_of(const Crossover& crossover) { return crossover.crossing.value_or(Crossing{}); }
@@ -24,15 +27,16 @@ TEST(Crossover, InterpolatesOnLogAxes) {
             "faster at 1e4.");
 }
 
-TEST(Crossover, TheBestSpeedUpLeavesOutALonePeak) {
+TEST(Crossover, TheBestSpeedUpLeavesOutALonePeakThatOnlyTheSweepSaw) {
   const auto best = [](const std::map<std::size_t, double>& speedups) {
-    return best_speedup(with_speedups(speedups).speedups);
+    return best_speedup(swept(speedups).speedups);
   };
   EXPECT_EQ(best({{10, 16}, {100, 400}, {1000, 100}}), 100);
   EXPECT_EQ(best({{10, 2}, {100, 32}, {1000, 20}}), 32);
   EXPECT_EQ(best({{10, 2}, {100, 3}, {1000, 40}}), 40);
   EXPECT_EQ(best({{10, 0.5}, {100, 3}, {1000, 0.5}}), 3);
   EXPECT_EQ(best({{10, 0.5}}), 0.5);
+  EXPECT_EQ(best_speedup(with_speedups({{10, 16}, {100, 400}, {1000, 100}}).speedups), 400);
 }
 
 TEST(Crossover, NamesHowTheDataMove) {
@@ -55,19 +59,26 @@ TEST(Crossover, ADifferenceInsideTheNoiseIsNoWin) {
   EXPECT_THAT(said(close), HasSubstr("no clear lead over the CPU: level at 100 (0.95x to 1.2x)"));
   EXPECT_EQ(with_speedups({{10, 1.05}, {100, 1.05}}).verdict, Verdict::unclear);
   EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.95}}).verdict, Verdict::unclear);
-  EXPECT_EQ(lead_of(standing_of({2, 0.9, 3}, {1, 1, 1})), Lead::level);
+  EXPECT_EQ(speedup_of({2, 0.9, 3}, {1, 1, 1}).lead, Lead::level);
 
   const Crossover touching = with_speedups({{10, 0.5}, {100, 1.05}, {1000, 0.5}});
   EXPECT_EQ(touching.verdict, Verdict::never);
   EXPECT_THAT(said(touching), HasSubstr("beats the CPU at no size measured: level at 100"));
 }
 
-TEST(Crossover, AfterAPlateauIsWhereTheLeadShows) {
+TEST(Crossover, WhereTheCurvesRunSideBySideNoOneSizeIsNamed) {
   const Crossover found = with_speedups({{10, 1.01}, {100, 0.99}, {1000, 1.02}, {4000, 3}});
-  EXPECT_THAT(said(found), HasSubstr("from about 2000 elements (level within 10 to 4000)"));
+  EXPECT_NEAR(crossing_of(found).size, 2000, 1e-6);
+  EXPECT_EQ(said(found),
+            "With pinned copies, the GPU is about level with the CPU from 10 to 1000 elements "
+            "(0.99x to 1.02x), and beats it at larger sizes: 3.0x faster at 4e3.");
+  EXPECT_EQ(outcome_of(found), "1e1..1e3");
+  EXPECT_THAT(said(with_speedups({{10, 0.1}, {100, 0.95}, {1000, 1.05}})),
+              HasSubstr("about level with the CPU from 100 to 1000 elements (0.95x to 1.05x), and "
+                        "leads at no size"));
 }
 
-TEST(Crossover, ASlowRiseThroughTheNoiseIsNoPlateau) {
+TEST(Crossover, ASlowRiseThroughTheNoiseIsNotLevel) {
   Speedups speedups{{1, {{0.1, 0.1, 0.1}}}, {10'000, {{3, 3, 3}}}};
   for (const auto& [size, speedup] : {std::pair{10, 0.8}, {100, 1.0}, {1000, 1.25}})
     speedups[size] = {{speedup, 0.5, 2}};
@@ -78,7 +89,7 @@ TEST(Crossover, IsTheLastOfSeveralAndTheOthersAreNamed) {
   const Crossover found = with_speedups({{10, 0.5}, {100, 2}, {1000, 0.5}, {10000, 2}});
   EXPECT_EQ(crossing_of(found).low, 1000);
   EXPECT_THAT(said(found), HasSubstr("It also leads from about 32 elements (10 to 100) to about "
-                                     "320 elements (100 to 1000), by one unchecked measurement."));
+                                     "320 elements (100 to 1000)."));
 }
 
 TEST(Crossover, ALeadThatEndsIsUnclear) {
@@ -102,15 +113,36 @@ TEST(Crossover, AlwaysAndNever) {
   EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.8}}).verdict, Verdict::never);
 }
 
-TEST(Speedups, TwoMeasurementsThatDisagreeWidenTheirNeighbours) {
-  const Estimate one{1, 1, 1};
-  const Estimate more{1.25, 1.25, 1.25};
-  Evidence evidence{.swept = {{100, {more, one}}, {5000, {more, one}}}};
-  evidence.rematches[200] = {{{1.5, 1}}};
-  EXPECT_EQ(lead_of(standings_of(evidence).at(100)), Lead::ahead);
-  evidence.rematches[200].push_back({{1, 1}});
-  EXPECT_EQ(lead_of(standings_of(evidence).at(100)), Lead::level);
-  EXPECT_EQ(lead_of(standings_of(evidence).at(5000)), Lead::ahead);
+TEST(Crossover, NoLeadRestsOnOneMeasurement) {
+  EXPECT_THAT(swept({{10, 1}, {100, 9}, {1000, 1}}).leads, IsEmpty());
+  EXPECT_EQ(said(swept({{10, 0.1}, {100, 1.6}})),
+            "With pinned copies, the GPU has no clear lead over the CPU: 1.6x faster at 100 by one "
+            "measurement.");
+  EXPECT_EQ(swept({{10, 0.1}, {100, 1.6}, {1000, 1.6}}).verdict, Verdict::crosses);
+  EXPECT_EQ(with_speedups({{10, 0.1}, {100, 1.6}}).verdict, Verdict::crosses);
+  EXPECT_EQ(swept({{10, 0.1}, {100, 30}}).verdict, Verdict::crosses);  // which no drift explains
+}
+
+TEST(Crossover, WithCopiesTheGpuWinsNoSoonerThanWithout) {
+  const Crossover resident = with_speedups({{10, 0.2}, {100, 0.7}, {1000, 1.4}, {10'000, 9}}, 1);
+  for (const double at_100 : {0.95, 3.0}) {
+    const Crossover copied =
+        with_speedups({{10, 0.1}, {100, at_100}, {1000, 3}, {10'000, 4}}, 2, 1, &resident);
+    EXPECT_EQ(copied.leads.at(0).first, 1000);
+    EXPECT_GE(crossing_of(copied).size, crossing_of(resident).size);
+  }
+}
+
+TEST(Speedups, SlowTurnsOnOneSideMoveThemLittle) {
+  Rounds rounds;
+  for (int round = 0; round < 64; ++round) rounds.push_back({round % 3 == 0 ? 2.0 : 3.2, 1});
+  const Estimate speedup = speedup_of(rounds, 4).speedup;
+  EXPECT_EQ(speedup.median, 2);
+  EXPECT_LT(speedup.high, 2.1);
+
+  std::ranges::sort(rounds, {}, &Round::baseline);  // another run might miss the one fast spell
+  rounds.erase(rounds.begin(), rounds.begin() + 14);
+  EXPECT_GT(speedup_of(rounds, 4).speedup.high, 3.2);
 }
 
 class Sides : public ::testing::Test {
@@ -157,15 +189,15 @@ TEST_F(Sides, ASkippedFavouriteHandsTheGpuNoWin) {
 TEST_F(Sides, ASkippedOutsiderLeavesTheRaceOn) {
   skip("serial", 1000);
   add("openmp", 1000, 10);
-  add("cuda", 1000, 5);
-  EXPECT_THAT(about_gpu(), ::testing::EndsWith("(100 to 1000): 2.0x faster at 1e3."));
+  add("cuda", 1000, 4);
+  EXPECT_THAT(about_gpu(), ::testing::EndsWith("(100 to 1000): 2.5x faster at 1e3."));
 }
 
 TEST_F(Sides, AGapWidensTheInterval) {
   add("openmp", 1000, 10);
   skip("cuda", 1000);
   add("openmp", 10000, 100);
-  add("cuda", 10000, 50);
+  add("cuda", 10000, 40);
   EXPECT_THAT(about_gpu(), HasSubstr("(100 to 1.0e4)"));
 }
 

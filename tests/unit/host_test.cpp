@@ -1,6 +1,11 @@
 #include "src/host/host.hpp"
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "src/gpu/nvml.hpp"
 #include "src/host/memory.hpp"
+#include "src/host/numa.hpp"
 #include "src/host/threads.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -80,6 +85,53 @@ TEST(Nvml, ReportsPowerAndHeatButNotIdleness) {
   EXPECT_THAT(Nvml("4", FAKE_NVML).throttling(), ElementsAre(Disturbance::gpu_power_capped));
   EXPECT_THAT(Nvml("48", FAKE_NVML).throttling(), ElementsAre(Disturbance::gpu_too_hot));
   EXPECT_THAT(Nvml("4", "/no/such/library.so").throttling(), IsEmpty());
+}
+
+TEST(Nvml, GivesWhatItCanOfTheClocksAndLink) {
+  const GpuState state = Nvml("0", FAKE_NVML).state();
+  EXPECT_EQ(state.clock, 210);
+  EXPECT_EQ(state.memory_clock, 405);
+  EXPECT_EQ(state.max_memory_clock, 0);
+  EXPECT_EQ(state.link_generation, 0);
+  EXPECT_TRUE(is_idling(state));
+  EXPECT_FALSE(is_idling(Nvml("0", "/no/such/library.so").state()));
+}
+
+TEST(Numa, ADeviceHasANodeOnlyOnAHostWithSeveral) {
+  const ScratchFolder root;
+  root.write("sys/bus/pci/devices/0000:af:00.0/numa_node", "1\n");
+  root.write("sys/bus/pci/devices/0000:01:00.0/numa_node", "-1\n");
+  root.write("sys/devices/system/node/online", "0\n");
+  EXPECT_EQ(numa_node_of_device("0000:AF:00.0", root.path()), std::nullopt);
+  root.write("sys/devices/system/node/online", "0-1\n");
+  EXPECT_EQ(numa_node_of_device("0000:AF:00.0", root.path()), 1);
+  EXPECT_EQ(numa_node_of_device("0000:01:00.0", root.path()), std::nullopt);
+}
+
+TEST(Numa, ThePreferenceLastsAsLongAsItsOwner) {
+  const auto policy = [] {
+    int mode = -1;
+    syscall(SYS_get_mempolicy, &mode, nullptr, 0, nullptr, 0);
+    return mode;
+  };
+  int here = 0;
+  const auto node = numa_node_of_page(&here);
+  if (!node || policy() != MPOL_DEFAULT) GTEST_SKIP() << "needs leave to set a memory policy";
+  {
+    const PreferredNode preferred(node);
+    EXPECT_EQ(policy(), MPOL_PREFERRED);
+  }
+  EXPECT_EQ(policy(), MPOL_DEFAULT);
+}
+
+TEST(GpuAdvice, NamesWhatTheCardOrDriverNeeds) {
+  EXPECT_THAT(advice_for_missing_kernels("GTX 1080", 61, 13000),
+              HasSubstr("GTX 1080 has compute capability 6.1, which needs a build with CUDA 12"));
+  EXPECT_THAT(advice_for_missing_kernels("V100", 70, 12090),
+              HasSubstr("this build has no kernels"));
+  EXPECT_THAT(advice_for_missing_kernels("Tegra X1", 53, 12090), HasSubstr("gpubench predict"));
+  EXPECT_THAT(advice_for_old_driver(12040, 13000), HasSubstr("or build with CUDA 12"));
+  EXPECT_THAT(advice_for_old_driver(11040, 12090), HasSubstr("release 525 or later"));
 }
 
 TEST(Threads, OnlyThoseThatShareACpuAreMoved) {

@@ -3,7 +3,7 @@
 
 #include "libraries/blas.hpp"
 #include "src/host/threads.hpp"
-#include "src/measure/arena.hpp"
+#include "src/measure/prepared_case.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
@@ -36,7 +36,7 @@ double share_of_other_threads(const std::string& variant) {
       };
     }
   };
-  run({gemm}, {.sizes = {1'000'000}, .variants = {variant}}, quick_environment());
+  run_sweep({gemm}, {.sizes = {1'000'000}, .variants = {variant}}, quick_environment());
   return 1 - (mine / all);
 }
 
@@ -54,16 +54,17 @@ TEST(BlasThreads, EachCallerKeepsItsCountWhenTheyTakeTurns) {
   const Selection selection{
       .filter = "^gemm$", .sizes = {1'000'000}, .variants = {"serial", "openmp"}};
   const Plan plan = make_plan(registered_workloads(), selection, 1e9);
-  Arena arena(plan.points[0].subject, quick_environment());
+  const Environment environment = quick_environment();
+  PreparedCase prepared(plan.points[0].subject, environment);
   const auto share_of_others = [&](const Point& point) {
     wait_for_threads_to_sleep();
     const double mine = cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
     const double all = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID);
-    arena.take_turn(point.rows[0]);
+    prepared.measure(point.rows[0], environment.sampling);
     return 1 - ((cpu_seconds(CLOCK_THREAD_CPUTIME_ID) - mine) /
                 (cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - all));
   };
-  for (const Point& point : plan.points) arena.take_turn(point.rows[0]);
+  for (const Point& point : plan.points) prepared.prepare(point, {});
   EXPECT_LT(share_of_others(plan.points[0]), 0.1);
   EXPECT_GT(share_of_others(plan.points[1]), 0.1);
 }

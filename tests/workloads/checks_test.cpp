@@ -44,12 +44,12 @@ TEST(Checks, EveryWorkloadNoticesOneWrongElementInAnyResult) {
     }
     seen.insert(point.id.series.workload);
   };
-  const Results results = run(registered_workloads(),
-                              {.sizes = {10, 3000},
-                               .all_dtypes = true,
-                               .variants = {"serial"},
-                               .params = {{"planner", "estimate"}}},
-                              quick_environment(), {}, try_spoiling);
+  const Results results = run_sweep(registered_workloads(),
+                                    {.sizes = {10, 3000},
+                                     .all_dtypes = true,
+                                     .variants = {"serial"},
+                                     .params = {{"planner", "estimate"}}},
+                                    quick_environment(), {}, try_spoiling);
   for (const Skipped& gap : results.skipped) seen.insert(gap.point.series.workload);
   EXPECT_EQ(seen.size(), registered_workloads().size());
 }

@@ -25,17 +25,17 @@ class OnEachSide : public ::testing::TestWithParam<std::string> {
   static bool is_gpu() { return GetParam() == "gpu"; }
 
   /// Every variant of this side, in every transfer mode, must verify.
-  static void verify(Selection selection, const Runner::OnOutput& on_output = {}) {
+  static void verify(Selection selection, const OnOutput& on_output = nullptr) {
     selection.all_variants = selection.variants.empty();
     selection.transfers.assign(all_transfers.begin(), all_transfers.end());
     selection.row_filter = is_gpu() ? "total/transfer" : "serial|openmp";
     std::size_t points = 0;
-    const Results results =
-        run(registered_workloads(), selection, quick_environment(is_gpu() ? real_gpu() : nullptr),
-            {}, [&](const Point& point, const Arrays& inputs, const Arrays& arrays) {
-              ++points;
-              if (on_output) on_output(point, inputs, arrays);
-            });
+    const Results results = run_sweep(
+        registered_workloads(), selection, quick_environment(is_gpu() ? real_gpu() : nullptr), {},
+        [&](const Point& point, const Arrays& inputs, const Arrays& arrays) {
+          ++points;
+          if (on_output) on_output(point, inputs, arrays);
+        });
     EXPECT_THAT(skips_in(results, Status::failed), IsEmpty());
     EXPECT_THAT(skips_in(results, Status::skipped),
                 ::testing::Each(::testing::ContainsRegex("cannot be split|; install ")));

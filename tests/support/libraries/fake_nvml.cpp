@@ -17,5 +17,16 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void* device, unsigned long long* 
   *bits = *static_cast<unsigned long long*>(device);
   return 0;
 }
+
+// The kind is 1 for the multiprocessors, and 2 for the memory.
+int nvmlDeviceGetClockInfo(void* /*device*/, int kind, unsigned* megahertz) {
+  *megahertz = kind == 1 ? 210 : 405;
+  return 0;
+}
+
+int nvmlDeviceGetMaxClockInfo(void* /*device*/, int kind, unsigned* megahertz) {
+  *megahertz = 2100;
+  return kind == 1 ? 0 : 3;  // "not supported"
+}
 }
 // NOLINTEND(readability-identifier-naming)

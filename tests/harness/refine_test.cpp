@@ -1,3 +1,4 @@
+#include <cmath>
 #include <set>
 
 #include "src/analysis/crossover.hpp"
@@ -11,10 +12,11 @@ namespace gpubench::testing {
 namespace {
 
 /// The CPU takes 1 ns for each element, and the GPU's resident call always 15 us.
-class FollowUp : public FakeBench {
+class Refine : public FakeBench {
  protected:
-  FollowUp() {
+  Refine() {
     selection.sizes = {100, 1000, 10'000, 100'000};
+    environment.max_time = 6;
     environment.sampling = {.warm_up = 0, .exact_samples = 6};
     on_cpu("serial", [this](auto in, auto out) {
       note('c', in.size());
@@ -34,12 +36,12 @@ class FollowUp : public FakeBench {
   std::size_t wrong_at = 0;
 };
 
-TEST_F(FollowUp, NarrowsByTakingTurnsAndAddsNoRows) {
+TEST_F(Refine, SharpensByTakingTurnsAndAddsNoRows) {
   const Json file = json_of(go_in_full());
   const Json& found = file["gpubench"]["crossovers"][0];
   EXPECT_NEAR(found["size"].get<double>(), 15'000, 10);
   EXPECT_LE(found["high"].get<double>() / found["low"].get<double>(), 1.21);
-  EXPECT_THAT(turns.at(found["low"]), ::testing::StartsWith("cgcgcgcgcgcg"));
+  EXPECT_THAT(turns.at(found["low"]), HasSubstr("cgcgcgcgcgcg"));
   std::set<std::size_t> sizes;
   for (const Json& row : file["benchmarks"]) sizes.insert(row["size"].get<std::size_t>());
   EXPECT_THAT(sizes, ElementsAre(100, 1000, 10'000, 100'000));
@@ -47,7 +49,7 @@ TEST_F(FollowUp, NarrowsByTakingTurnsAndAddsNoRows) {
   EXPECT_EQ(turns.rbegin()->first, 100'000);
 }
 
-TEST_F(FollowUp, AWrongResultAtAnAddedSizeIsAFailure) {
+TEST_F(Refine, AWrongResultAtAnAddedSizeIsAFailure) {
   wrong_at = 32'000;
   const Results results = go_in_full();
   EXPECT_THAT(skips_in(results, Status::failed),
@@ -55,7 +57,56 @@ TEST_F(FollowUp, AWrongResultAtAnAddedSizeIsAFailure) {
   EXPECT_THAT(console_report(results), HasSubstr("FAILED cuda at 32000"));
 }
 
-TEST_F(FollowUp, ACrashAtAnAddedSizeWouldBeLaidToItsPoint) {
+TEST_F(Refine, AnAddedSizeGetsBothPoisons) {
+  declarations.pop_back();
+  on_gpu([&](auto in, auto out) {
+    gpu.launch(1e-5, [=] {  // right only where the output held NaN, or the answer
+      if (in.size() != 32'000 || std::isnan(out[0])) twice(in, out);
+    });
+  });
+  EXPECT_THAT(skips_in(go_in_full(), Status::failed), ElementsAre(HasSubstr("cuda/32000: wrong")));
+}
+
+TEST_F(Refine, AnAddedSizeGetsTheStreamCheck) {
+  declarations.pop_back();
+  on_gpu([&](auto in, auto out) {
+    gpu.faults().leaves_a_fork = in.size() == 32'000;
+    kernel(1e-5)(in, out);
+  });
+  EXPECT_THAT(skips_in(go_in_full(), Status::failed),
+              ElementsAre(HasSubstr("cuda/32000: it forks work")));
+}
+
+TEST_F(Refine, RecordsWhatDisturbedTheTurns) {
+  const auto on_progress = [&](const std::string& what) {
+    if (what.starts_with("refining")) gpu.faults().disturbances = {Disturbance::gpu_busy};
+  };
+  const Json own = json_of(run({workload()}, config(), {.on_progress = on_progress}))["gpubench"];
+  EXPECT_THAT(own["crossovers"].dump(), HasSubstr("gpu-busy"));
+  EXPECT_THAT(own["warnings"].dump(), HasSubstr("while toy's crossovers were refined"));
+}
+
+TEST_F(Refine, ASurprisingRowIsMeasuredAgain) {
+  bool is_disturbed = false;
+  on_cpu("openmp", [&](auto in, auto out) { serial_work(is_disturbed ? 9e-9 : 2e-9)(in, out); });
+  const auto on_progress = [&](const std::string& what) {
+    is_disturbed = what.ends_with("] toy/f64/openmp/1000/total");
+  };
+  const Results results = run({workload()}, config(), {.on_progress = on_progress});
+  const Measurement again = measured(results, "toy/f64/openmp/1000/total");
+  EXPECT_NEAR(again.time.median, 2e-6, 1e-12);
+  EXPECT_NEAR(again.first_median.value_or(0), 9e-6, 1e-12);
+  EXPECT_FALSE(measured(results, "toy/f64/openmp/10000/total").first_median);
+}
+
+TEST_F(Refine, ALonePeakThatIsRealCounts) {
+  on_cpu("openmp",
+         [&](auto in, auto out) { serial_work(in.size() == 1000 ? 1e-10 : 6e-10)(in, out); });
+  EXPECT_NEAR(json_of(go_in_full())["gpubench"]["crossovers"][0]["best_speedup"], 10, 0.01);
+  EXPECT_NEAR(json_of(go())["gpubench"]["crossovers"][0]["best_speedup"], 1.67, 0.01);
+}
+
+TEST_F(Refine, ACrashAtAnAddedSizeWouldNameItsPoint) {
   std::set<std::string> current;
   on_cpu("openmp", [&](auto in, auto out) {
     current.insert(name_of(CurrentPoint::innermost().value_or(PointId{})));
@@ -65,28 +116,29 @@ TEST_F(FollowUp, ACrashAtAnAddedSizeWouldBeLaidToItsPoint) {
   EXPECT_THAT(current, ::testing::Contains("toy/f64/openmp/32000"));
 }
 
-TEST_F(FollowUp, ASizeThatCannotRunIsPassedOver) {
+TEST_F(Refine, ASizeThatCannotRunIsPassedOver) {
   declarations.emplace_back(
       [](Problem& problem, Toy) { problem.skip_because(problem.size() == 32'000 ? "no" : ""); });
   const Results results = go_in_full();
   EXPECT_THAT(results.skipped, IsEmpty());
-  EXPECT_EQ(crossovers_of(series_in(results).at(0)).at(0).crossing.value_or(Crossing{}).high,
-            100'000);
+  const Crossover found = crossovers_of(series_in(results).at(0)).at(0);
+  EXPECT_FALSE(found.speedups.contains(32'000));
+  EXPECT_NEAR(found.crossing.value_or(Crossing{}).size, 15'000, 10);
 }
 
-TEST_F(FollowUp, StopsWhenItsTimeIsSpent) {
-  const std::size_t unhurried = go_in_full().rematches.size();
-  environment.max_time = 0.2;
+TEST_F(Refine, StopsWhenItsTimeIsSpent) {
+  const std::size_t unhurried = go_in_full().paired.size();
+  environment.max_time = 0.03;
   const Results hurried = go_in_full();
-  EXPECT_GT(hurried.rematches.size(), 0);
-  EXPECT_LT(hurried.rematches.size(), unhurried);
+  EXPECT_GT(hurried.paired.size(), 0);
+  EXPECT_LT(hurried.paired.size(), unhurried);
   const Json found = json_of(hurried)["gpubench"]["crossovers"][0];
   EXPECT_EQ(found["cut_short"], true);
   EXPECT_THAT(found["sentence"].get<std::string>(),
               HasSubstr("More --max-time would narrow this."));
 }
 
-TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
+TEST_F(Refine, RunsTheCallsThatRepayTheCopies) {
   // At 1e5, pageable copies take 160 us and more, and each call saves 85 us.
   const Results results = go_in_full();
   const auto all = reuse_in(series_in(results).at(0), results);
@@ -110,16 +162,18 @@ TEST_F(FollowUp, RunsTheCallsThatRepayTheCopies) {
           "at 1e5, [23] calls repay pageable copies \\(run: .*, against .*\\), and 1.. calls"));
 }
 
-TEST_F(FollowUp, ALongRunOfCallsIsSampledOnce) {
+TEST_F(Refine, ALongRunOfCallsIsSampledOnce) {
   selection.sizes = {100'000};
   environment.max_time = 1e3;
-  go();
-  const double sweep = gpu.now();
-  go_in_full();
-  EXPECT_LT(gpu.now() - (2 * sweep), 0.03);  // the calls that repay start-up take 2 ms
+  double start = 0;
+  const auto on_progress = [&](const std::string& what) {
+    if (what.starts_with("checking reuse")) start = gpu.now();
+  };
+  EXPECT_EQ(run({workload()}, config(), {.on_progress = on_progress}).reuse_runs.size(), 2);
+  EXPECT_LT(gpu.now() - start, 0.03);  // the calls that repay start-up take 2 ms
 }
 
-TEST_F(FollowUp, AddsCallsIfTheRunFallsShort) {
+TEST_F(Refine, AddsCallsIfTheRunFallsShort) {
   const std::size_t usual = json_of(go_in_full())["gpubench"]["reuse"][0]["calls_for_startup"];
   declarations.pop_back();
   int in_a_row = 0;  // a GPU that slows down under a long load
@@ -134,7 +188,7 @@ TEST_F(FollowUp, AddsCallsIfTheRunFallsShort) {
   EXPECT_THAT(reuse["sentence"].get<std::string>(), ::testing::Not(HasSubstr("not")));
 }
 
-TEST_F(FollowUp, WorkThatConsumesItsInputHasNoReuse) {
+TEST_F(Refine, WorkThatConsumesItsInputHasNoReuse) {
   declarations.emplace_back([](Problem& problem, Toy) { problem.consumes_input(); });
   EXPECT_THAT(json_of(go_in_full())["gpubench"]["reuse"], IsEmpty());
 }

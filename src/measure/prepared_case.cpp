@@ -1,0 +1,85 @@
+#include "src/measure/prepared_case.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "src/measure/preflight.hpp"
+
+namespace gpubench {
+
+std::vector<std::optional<Transfer>> transfers_of(const Point& point) {
+  std::vector<std::optional<Transfer>> transfers;
+  for (const Transfer transfer :
+       {Transfer::pinned, Transfer::overlap, Transfer::mapped, Transfer::pageable}) {
+    if (std::ranges::count(point.rows, transfer, &RowId::transfer) > 0)
+      transfers.emplace_back(transfer);
+  }
+  const bool times_plain_call =
+      std::ranges::any_of(point.rows, [](const RowId& row) { return !row.transfer; });
+  const bool runs_plain_call =
+      std::ranges::any_of(transfers, [](auto one) { return one && has_phases(*one); });
+  if (times_plain_call && !runs_plain_call) transfers.emplace_back();
+  return transfers;
+}
+
+PreparedCase::PreparedCase(std::shared_ptr<const Case> subject, const Environment& environment)
+    : subject_(std::move(subject)), environment_(&environment) {}
+
+PreparedVariant& PreparedCase::prepare(const Point& point, const Observer& observer) {
+  PreparedVariant& variant = variants_[point.id.variant];
+  if (!variant.trial) {
+    require_runnable(point, *environment_);
+    if (!data_) data_ = std::make_unique<CaseData>(*subject_, *environment_);
+    if (point.id.target == Target::gpu && checks_streams(*subject_))
+      require_one_stream(*start_trial(point, observer));
+    variant.trial = start_trial(point, observer);
+  }
+  const auto is_verified = [&](auto transfer) { return variant.verified.contains(transfer); };
+  if (!std::ranges::all_of(transfers_of(point), is_verified)) verify(variant, point, observer);
+  return variant;
+}
+
+std::unique_ptr<Trial> PreparedCase::start_trial(const Point& point, const Observer& observer) {
+  auto trial = make_trial(point.id.variant, *data_, *environment_);
+  const double seconds = trial->prepare();
+  if (observer.on_prepared) observer.on_prepared(*trial, seconds);
+  return trial;
+}
+
+void PreparedCase::verify(PreparedVariant& variant, const Point& point, const Observer& observer) {
+  if (!verifier_) verifier_ = std::make_unique<Verifier>(*data_, *environment_);
+  const auto transfers = transfers_of(point);
+  const std::size_t calls = std::max(poisons.size(), transfers.size());
+  // The second call also catches a variant that works only once.
+  for (std::size_t call = 0; call < calls; ++call) {
+    const auto show = [&](const Arrays& results, bool is_right) {
+      if (observer.on_results && (!is_right || call + 1 == calls))
+        observer.on_results(data_->originals(), results);
+    };
+    variant.call_seconds = verifier_->run(*variant.trial, transfers[call % transfers.size()],
+                                          poisons.at(call % poisons.size()), show);
+    variant.verifying_seconds += variant.call_seconds;
+  }
+  variant.verified.insert(transfers.begin(), transfers.end());
+}
+
+Measurement PreparedCase::measure(const RowId& row, const Sampling& sampling, std::size_t calls) {
+  Trial& trial = *variants_.at(row.point.variant).trial;
+  Measurement measured = trial.measure(row.timer, row.transfer, sampling, calls);
+  measured.planning = trial.planning();
+  return measured;
+}
+
+bool PreparedCase::holds_a_plan() const {
+  return std::ranges::any_of(variants_, [](const auto& entry) {
+    return entry.second.trial && entry.second.trial->planning();
+  });
+}
+
+void PreparedCase::release_all() {
+  variants_.clear();
+  verifier_.reset();
+  data_.reset();
+}
+
+}  // namespace gpubench

@@ -1,0 +1,139 @@
+#include "src/run/context.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "gpubench/errors.hpp"
+#include "src/host/host.hpp"
+#include "src/measure/ceilings.hpp"
+#include "src/measure/current_point.hpp"
+#include "src/measure/preflight.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double gpu_stays_awake = 0.2;  // seconds
+
+struct StopRequested {};
+
+/// Returns the team's real size, which OpenMP's own limits may cut.
+int start_threads() {
+  omp_set_dynamic(0);
+  int started = 1;
+#pragma omp parallel
+#pragma omp single
+  started = omp_get_num_threads();
+  return started;
+}
+
+}  // namespace
+
+RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token stop)
+    : config_(&config),
+      sink_(&sink),
+      stop_(std::move(stop)),
+      environment_(config.environment),
+      team_(config.threads.value_or(default_threads())) {
+  limit_simd(config.simd.value_or(simd_before_));
+  environment_.gpu = nullptr;
+  environment_.cache = config.selection.cache;
+  environment_.seed = config.selection.seed;
+  environment_.max_memory = config.max_memory.value_or(usable_memory());
+  openmp_startup_ = seconds_for(steady_seconds, [&] { environment_.threads = start_threads(); });
+}
+
+Results RunContext::describe(const std::vector<Workload>& workloads) const {
+  Results results{.context_json = google_benchmark_context(),
+                  .extra_context = config_->context,
+                  .machine = describe_host(environment_.threads),
+                  .settings = {.cache = environment_.cache,
+                               .seed = environment_.seed,
+                               .max_time = environment_.max_time,
+                               .max_launch_time = environment_.max_launch_time,
+                               .aggregates_only = config_->aggregates_only,
+                               .inputs = config_->selection.inputs},
+                  .openmp_startup = openmp_startup_};
+  results.machine.is_optimised &= std::ranges::all_of(workloads, &Workload::is_optimised);
+  results.machine.cache = cache_;
+  const auto own = nlohmann::ordered_json::parse(results.context_json);
+  for (const auto& [key, value] : config_->context) {
+    if (own.contains(key)) {
+      throw InputError(fmt::format(
+          "--benchmark_context: '{}' is one of the context's own keys; choose another", key));
+    }
+  }
+  return results;
+}
+
+void RunContext::start_gpu(bool is_required, Results& results) {
+  try {
+    results.cuda_startup =
+        seconds_for(environment_.clock, [&] { gpu_ = config_->open_gpu(config_->device); });
+  } catch (const GpuUnavailable& error) {
+    if (is_required) throw;
+    results.machine.why_no_gpu = error.what();
+    return;
+  }
+  environment_.gpu = gpu_.get();
+  GpuInfo& info = results.machine.gpu.emplace(gpu_->info());
+  info.state = wake_gpu(environment_);
+  if (!is_idling(info.state)) gpu_awake_at_ = environment_.clock();
+}
+
+void RunContext::start_recording(Results start) {
+  recorder_ = std::make_shared<Recorder>(std::move(start));
+  sink_->on_start(recorder_);
+}
+
+void RunContext::measure_ceilings(const std::set<Ceiling>& wanted) {
+  const auto record = [&](Ceiling ceiling, double value) {
+    recorder_->add(ceiling, value);
+    if (is_stopping()) throw StopRequested{};
+  };
+  sink_->on_progress("measuring the hardware's ceilings");
+  try {
+    measure_host_ceilings(wanted, environment_, cache_, record);
+    if (gpu_) watch(true, [&] { measure_gpu_ceilings(wanted, environment_, record); });
+  } catch (const DeviceError& error) {
+    sink_->on_notice(std::string("some of the GPU's ceilings are missing: ") + error.what());
+    gpu_->recover();
+  } catch (const StopRequested&) {  // NOLINT(bugprone-empty-catch): the later steps see it too
+  }
+}
+
+std::optional<Skipped> RunContext::attempt(const PointId& point,
+                                           const std::function<void()>& work) {
+  const CurrentPoint current(point);
+  try {
+    if (point.target == Target::gpu && gpu_lost_at_)
+      throw DeviceError("not run: the GPU is unusable since the error in " + *gpu_lost_at_);
+    work();
+    return std::nullopt;
+  } catch (const std::exception&) {
+    if (point.target == Target::gpu && !gpu_lost_at_ && !gpu_->recover())
+      gpu_lost_at_ = name_of(point);
+    Skipped skipped = current.after_error();
+    if (skipped.status == Status::failed) recorder_->add(skipped);
+    return skipped;
+  }
+}
+
+std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void()>& timing) {
+  const Clock& clock = environment_.clock;
+  if (times_gpu && gpu_awake_at_ && clock() - *gpu_awake_at_ > gpu_stays_awake &&
+      is_idling(wake_gpu(environment_)))
+    gpu_awake_at_.reset();
+  const LoadWatch load;
+  timing();
+  std::set<Disturbance> seen;
+  if (load.threads_were_kept_waiting()) seen.insert(Disturbance::cpu_loaded);
+  if (times_gpu && !gpu_lost_at_) seen.merge(gpu_->disturbances());
+  if (times_gpu && gpu_awake_at_) gpu_awake_at_ = clock();
+  return seen;
+}
+
+}  // namespace gpubench

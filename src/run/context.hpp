@@ -1,0 +1,105 @@
+// What the steps of a run share, and the steps themselves.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "src/analysis/crossover.hpp"
+#include "src/host/threads.hpp"
+#include "src/measure/prepared_case.hpp"
+#include "src/run/run.hpp"
+
+namespace gpubench {
+
+/// The started hardware, and where results go. It puts the process's settings back when it ends.
+class RunContext {
+ public:
+  /// Starts the threads. `config` and `sink` must outlive this.
+  RunContext(const Config& config, const Sink& sink, std::stop_token stop);
+  RunContext(const RunContext&) = delete;
+  RunContext& operator=(const RunContext&) = delete;
+  ~RunContext() { limit_simd(simd_before_); }
+
+  /// A run's results before anything is measured.
+  [[nodiscard]] Results describe(const std::vector<Workload>& workloads) const;
+
+  /// Notes the GPU in `results`, or why there is none. Throws GpuUnavailable if it `is_required`.
+  void start_gpu(bool is_required, Results& results);
+
+  void start_recording(Results start);
+  void measure_ceilings(const std::set<Ceiling>& wanted);
+
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] const Sink& sink() const { return *sink_; }
+  [[nodiscard]] Recorder& recorder() const { return *recorder_; }
+  [[nodiscard]] bool is_stopping() const { return stop_.stop_requested(); }
+
+  /// A GPU is absent if its figures are recorded ones, and may be lost after an error.
+  [[nodiscard]] bool can_run(Target target) const {
+    return target == Target::cpu || (gpu_ && !gpu_lost_at_);
+  }
+
+  /// Runs code of the point. Returns why it was skipped or failed, if it was. A failure is
+  /// recorded.
+  std::optional<Skipped> attempt(const PointId& point, const std::function<void()>& work);
+
+  /// Runs `timing`, with the GPU awake if it is timed too, and returns what disturbed it.
+  std::set<Disturbance> watch(bool times_gpu, const std::function<void()>& timing);
+
+ private:
+  const Config* config_;
+  const Sink* sink_;
+  std::stop_token stop_;
+  Simd simd_before_ = active_simd();
+  Environment environment_;
+  TeamSize team_;
+  double openmp_startup_ = 0;
+  HostCache cache_ = google_benchmark_host_cache();
+  std::shared_ptr<Device> gpu_;
+  std::optional<std::string> gpu_lost_at_;
+  std::optional<double> gpu_awake_at_;  ///< empty if it cannot be woken
+  std::shared_ptr<Recorder> recorder_;
+};
+
+/// The seconds that each case of the sweep took to prepare, with all its variants.
+using SweptCases = std::map<std::shared_ptr<const Case>, double>;
+
+/// Makes a swept series' cases again, at its own positions or between them.
+class CaseFactory {
+ public:
+  CaseFactory(const Series& series, const SweptCases& swept);
+
+  [[nodiscard]] Between between() const;
+
+  /// Null if the workload refuses that position.
+  [[nodiscard]] std::shared_ptr<const Case> case_at(std::size_t position) const;
+
+  /// Going by its neighbours.
+  [[nodiscard]] double seconds_to_prepare(std::size_t position) const;
+
+ private:
+  SweepId id_;
+  std::map<std::size_t, std::shared_ptr<const Case>> cases_;
+  std::map<double, double> seconds_;
+};
+
+/// The variant, timer and transfer mode of `like`, on another case.
+RowId row_on(const Case& subject, const RowId& like);
+
+/// Measures every row. Unless nothing is to be refined, a surprising row is measured again.
+SweptCases sweep(const std::vector<Point>& points, const Config& config, RunContext& context);
+
+/// Lets the sides take turns wherever the analysis asks.
+void refine(const SweptCases& swept, Refining refining, RunContext& context);
+
+/// Really runs the calls that should repay the copies, and start-up.
+void check_reuse(const SweptCases& swept, RunContext& context);
+
+}  // namespace gpubench

@@ -1,0 +1,267 @@
+// The one loop: the analysis names positions, the sides take turns there, and it looks again.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <utility>
+
+#include "src/analysis/statistics.hpp"
+#include "src/measure/preflight.hpp"
+#include "src/run/rounds.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr std::size_t all_passes = 6;
+constexpr double share_for_a_series = 0.2;  // of --max-time
+constexpr double share_for_all_series = 1.5;
+constexpr std::size_t rounds_in_a_pass = 16;
+constexpr std::size_t rounds_to_confirm = 5;
+constexpr double out_of_the_race = 3;  // times its side's best
+
+/// The pairings that want each position.
+using Wanted = std::map<std::size_t, std::vector<const Pairing*>>;
+
+struct Contender {
+  RowId like;
+  double call_seconds;
+};
+
+/// The rows that may be the side's fastest at `position`, going by the sweep.
+std::vector<Contender> contenders(const Series& series, const Side& side, std::size_t position) {
+  std::vector<Contender> found;
+  for (const std::string& variant : variants_in(series, side.target)) {
+    if (!side.variant.empty() && side.variant != variant) continue;
+    const RowId like{{{}, variant, side.target}, side.timer, side.transfer};
+    if (const auto seconds = on_log_curve(position, curve_of(series, like)))
+      found.push_back({like, *seconds});
+  }
+  if (found.empty()) return found;
+  const double best = std::ranges::min(found, {}, &Contender::call_seconds).call_seconds;
+  std::erase_if(found,
+                [&](const Contender& one) { return one.call_seconds > out_of_the_race * best; });
+  return found;
+}
+
+class SeriesRefiner {
+ public:
+  SeriesRefiner(Series series, const SweptCases& swept, Refining refining, RunContext& context)
+      : series_(std::move(series)),
+        cases_(series_, swept),
+        refining_(refining),
+        context_(&context) {}
+
+  /// The last pass adds no position, as none could be measured a second time.
+  [[nodiscard]] Wanted wanted(bool is_last_pass) const {
+    Wanted found;
+    for (const Crossover& crossover : crossovers_of(series_)) {
+      const Side& challenger = crossover.pairing.challenger;
+      if (has_failed_ || !context_->can_run(challenger.target)) continue;
+      const Pairing& pairing = *std::ranges::find(
+          all_pairings(), challenger.name, [](const Pairing& one) { return one.challenger.name; });
+      for (const std::size_t position :
+           refining_ == Refining::confirm
+               ? unconfirmed_positions(crossover.speedups)
+               : next_positions(crossover, is_last_pass ? Between::none : cases_.between())) {
+        if (!refused_.contains(position)) found[position].push_back(&pairing);
+      }
+    }
+    return found;
+  }
+
+  void run_pass(const Wanted& wanted, double seconds) {
+    const double end = now() + seconds;
+    std::erase_if(prepared_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+    std::vector<Turns> all = prepare(wanted, seconds);
+    if (!all.empty() && !has_failed_) {
+      const bool times_gpu = std::ranges::any_of(
+          all, [](const Turns& turns) { return turns.row.point.target == Target::gpu; });
+      const bool confirms = refining_ == Refining::confirm;
+      const auto disturbances = context_->watch(times_gpu, [&] {
+        has_failed_ = take_turns(all, std::max(end - now(), seconds / 2),
+                                 confirms ? rounds_to_confirm : rounds_in_a_pass, *context_)
+                          .has_value();
+      });
+      if (!has_failed_) record(wanted, all, disturbances);
+    }
+    // Fresh arrays in each pass keep one unlucky placement from deciding a size.
+    std::erase_if(prepared_, [](const auto& entry) { return !entry.second.holds_a_plan(); });
+  }
+
+  /// Only a position inside a crossing's interval, or one that leaves the verdict open, counts.
+  void note_what_lacked_time() const {
+    for (const Crossover& crossover : crossovers_of(series_)) {
+      const auto matters = [&](std::size_t position) {
+        if (!lacked_time_.contains(position) || passes_.contains(position)) return false;
+        if (!crossover.crossing) return crossover.verdict == Verdict::unclear;
+        return position > crossover.crossing->low && position < crossover.crossing->high;
+      };
+      if (std::ranges::any_of(next_positions(crossover, cases_.between()), matters))
+        context_->recorder().add(CutShort{series_.id, crossover.pairing.challenger.name});
+    }
+  }
+
+  [[nodiscard]] const SweepId& id() const { return series_.id; }
+
+ private:
+  /// What the pairings at one position need.
+  struct Need {
+    std::size_t position;
+    std::vector<Contender> rows{};
+    double seconds = 0;  ///< to prepare them, and for the fewest rounds
+    std::size_t passes = 0;
+  };
+
+  [[nodiscard]] double now() const { return context_->environment().clock(); }
+
+  [[nodiscard]] Need need_at(std::size_t position,
+                             const std::vector<const Pairing*>& pairings) const {
+    Need need{position};
+    std::set<std::string> names;
+    for (const Pairing* pairing : pairings) {
+      for (const Side* side : {&pairing->baseline, &pairing->challenger}) {
+        for (const Contender& one : contenders(series_, *side, position)) {
+          if (!names.insert(name_of(one.like)).second) continue;
+          need.rows.push_back(one);
+          need.seconds += 2 * fewest_rounds * one.call_seconds;
+        }
+      }
+    }
+    if (!prepared_.contains(position)) need.seconds += cases_.seconds_to_prepare(position);
+    if (passes_.contains(position)) need.passes = passes_.at(position);
+    return need;
+  }
+
+  /// As many positions as half of the pass allows, the cheap and the little measured first. One of
+  /// the sweep's own may take longer, since a verdict may hang on it.
+  std::vector<Turns> prepare(const Wanted& wanted, double seconds) {
+    std::vector<Need> needs;
+    for (const auto& [position, pairings] : wanted) needs.push_back(need_at(position, pairings));
+    std::ranges::sort(needs, {}, [](const Need& need) { return need.seconds * (1 + need.passes); });
+    std::vector<Turns> all;
+    const double end = now() + (seconds / 2);
+    double spare = 2 * seconds;
+    double bytes = 0;
+    for (const Need& need : needs) {
+      if (has_failed_ || context_->is_stopping()) break;
+      const bool is_owed = need.passes == 0 && positions_in(series_).contains(need.position);
+      if (now() + need.seconds <= end || (is_owed && need.seconds <= std::exchange(spare, 0))) {
+        prepare_position(need, all, bytes);
+      } else {
+        lacked_time_.insert(need.position);
+      }
+    }
+    return all;
+  }
+
+  /// Adds its rows to `all`, unless a variant refuses it, or it does not fit beside `bytes`.
+  void prepare_position(const Need& need, std::vector<Turns>& all, double& bytes) {
+    const Environment& environment = context_->environment();
+    const auto subject = cases_.case_at(need.position);
+    std::map<std::string, Point> points;
+    for (const Contender& one : need.rows) {
+      if (!subject || std::ranges::count(subject->declared.variants, one.like.point.variant,
+                                         &Variant::name) == 0) {
+        refused_.insert(need.position);
+        return;
+      }
+      const RowId row = row_on(*subject, one.like);
+      points.try_emplace(row.point.variant, Point{row.point, subject})
+          .first->second.rows.push_back(row);
+    }
+    double more = 0;
+    for (const auto& [variant, point] : points) more += host_bytes_needed(point, environment);
+    if (bytes + more > environment.max_memory) return;
+    bytes += more;
+
+    PreparedCase& prepared =
+        prepared_.try_emplace(need.position, subject, environment).first->second;
+    for (const auto& entry : points) {
+      const Point& point = entry.second;
+      if (const auto error = context_->attempt(point.id, [&] { prepared.prepare(point, {}); })) {
+        has_failed_ = error->status == Status::failed;
+        refused_.insert(need.position);
+        prepared_.erase(need.position);
+        return;
+      }
+    }
+    for (const Contender& one : need.rows)
+      all.push_back({&prepared, row_on(*subject, one.like), one.call_seconds});
+    ++passes_[need.position];
+  }
+
+  /// Of the side's fastest variant in this pass. Null if it took no turn at that position.
+  [[nodiscard]] const Turns* fastest(const std::vector<Turns>& all, const Side& side,
+                                     std::size_t position) const {
+    const Turns* best = nullptr;
+    const auto time = [](const Turns& turns) { return estimate_undisturbed(turns.times).median; };
+    for (const Turns& turns : all) {
+      if (turns.times.empty() || position_of(turns.row.point, series_) != position ||
+          !is_on(side, turns.row))
+        continue;
+      if (best == nullptr || time(turns) < time(*best)) best = &turns;
+    }
+    return best;
+  }
+
+  void record(const Wanted& wanted, const std::vector<Turns>& all,
+              const std::set<Disturbance>& disturbances) {
+    for (const auto& [position, pairings] : wanted) {
+      for (const Pairing* pairing : pairings) {
+        const Turns* baseline = fastest(all, pairing->baseline, position);
+        const Turns* challenger = fastest(all, pairing->challenger, position);
+        if (baseline == nullptr || challenger == nullptr) continue;
+        PairedMeasurement& paired = paired_.emplace_back(
+            PairedMeasurement{series_.id, pairing->challenger.name, position, {}, disturbances});
+        for (std::size_t round = 0; round < baseline->times.size(); ++round)
+          paired.rounds.push_back({baseline->times[round], challenger->times[round]});
+        series_.paired.push_back(&paired);
+        context_->recorder().add(paired);
+      }
+    }
+  }
+
+  Series series_;
+  CaseFactory cases_;
+  Refining refining_;
+  RunContext* context_;
+  std::list<PairedMeasurement> paired_;
+  std::map<std::size_t, PreparedCase> prepared_;
+  std::map<std::size_t, std::size_t> passes_;  ///< at each position
+  std::set<std::size_t> refused_;
+  std::set<std::size_t> lacked_time_;
+  bool has_failed_ = false;
+};
+
+}  // namespace
+
+void refine(const SweptCases& swept, Refining refining, RunContext& context) {
+  const Results results = context.recorder().results();
+  std::list<SeriesRefiner> refiners;
+  for (const Series& series : along_all_axes(results))
+    refiners.emplace_back(series, swept, refining, context);
+
+  // Every series has its first pass before any has its second, which spreads each over the run.
+  const Environment& environment = context.environment();
+  const double end = environment.clock() + (share_for_all_series * environment.max_time);
+  const double longest_pass = share_for_a_series * environment.max_time / all_passes;
+  for (std::size_t pass = 1; pass <= all_passes; ++pass) {
+    std::vector<std::pair<SeriesRefiner*, Wanted>> open;
+    for (SeriesRefiner& refiner : refiners) {
+      if (Wanted wanted = refiner.wanted(pass == all_passes); !wanted.empty())
+        open.emplace_back(&refiner, std::move(wanted));
+    }
+    std::size_t passes_left = open.size() * (all_passes - pass + 1);
+    for (const auto& [refiner, wanted] : open) {
+      if (context.is_stopping()) return;
+      const SeriesId& series = refiner->id().series;
+      context.sink().on_progress(fmt::format("refining {} {}: pass {} of {}", series.workload,
+                                             name_of(series.dtype), pass, all_passes));
+      refiner->run_pass(wanted,
+                        std::min(longest_pass, (end - environment.clock()) / passes_left--));
+    }
+  }
+  for (const SeriesRefiner& refiner : refiners) refiner.note_what_lacked_time();
+}
+
+}  // namespace gpubench

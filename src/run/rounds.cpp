@@ -1,0 +1,66 @@
+#include "src/run/rounds.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <tuple>
+
+namespace gpubench {
+namespace {
+
+constexpr double shortest_turn = 150e-6;
+constexpr double longest_turn = 2e-3;
+constexpr double sample_seconds = 100e-6;  // of a batch of short calls
+constexpr double warm_up_calls = 3;
+constexpr double longest_warm_up = 2e-3;
+
+Sampling sampling_for(const Turns& turns, double seconds, bool follows_another_side) {
+  const double warm_up =
+      follows_another_side ? longest_warm_up : warm_up_calls * turns.call_seconds;
+  const double samples = seconds / std::max(turns.call_seconds, sample_seconds);
+  return {.warm_up = std::min(warm_up, longest_warm_up),
+          .exact_samples = std::max<std::size_t>(samples, 1)};
+}
+
+}  // namespace
+
+std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::size_t most_rounds,
+                                  RunContext& context) {
+  // A side takes its turns at all sizes in a row, since changing sides stops and starts threads.
+  std::map<std::tuple<std::string, Timer, std::optional<Transfer>>, std::vector<Turns*>> sides;
+  std::map<const PreparedCase*, double> spent;
+  for (Turns& turns : all) {
+    sides[{turns.row.point.variant, turns.row.timer, turns.row.transfer}].push_back(&turns);
+    spent[turns.prepared] = 0;
+  }
+  const double turn_seconds =
+      std::clamp(seconds / 2 / most_rounds / all.size(), shortest_turn, longest_turn);
+  const Clock& clock = context.environment().clock;
+  const double end = clock() + seconds;
+
+  for (std::size_t round = 0; round < most_rounds && !context.is_stopping(); ++round) {
+    if (round >= fewest_rounds && clock() > end) break;
+    const auto spent_before = spent;
+    for (auto& [side, members] : sides) {
+      wait_for_threads_to_sleep();  // or the last side's would spin through this one's turns
+      bool is_first = true;
+      for (Turns* turns : members) {
+        if (round >= fewest_rounds && spent_before.at(turns->prepared) > 2 * seconds / spent.size())
+          continue;
+        const Sampling sampling =
+            sampling_for(*turns, turn_seconds, std::exchange(is_first, false));
+        const double start = clock();
+        auto error = context.attempt(turns->row.point, [&] {
+          turns->call_seconds = turns->prepared->measure(turns->row, sampling).time.median;
+        });
+        if (error) return error;
+        turns->times.push_back(turns->call_seconds);
+        spent[turns->prepared] += clock() - start;
+      }
+      std::ranges::rotate(members, members.begin() + 1);  // so that no size is always first
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,106 @@
+#include "src/run/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpubench/errors.hpp"
+#include "src/analysis/limits.hpp"
+#include "src/analysis/prediction.hpp"
+#include "src/host/host.hpp"
+#include "src/run/context.hpp"
+
+namespace gpubench {
+namespace {
+
+bool needs_gpu(const Point& point) { return point.id.target == Target::gpu; }
+
+/// Gives the plan a live GPU or a recorded one, or else takes the GPU's points out of it.
+void find_gpu(Plan& plan, const Config& config, RunContext& context, Results& start) {
+  const bool has_gpu_points = std::ranges::any_of(plan.points, needs_gpu);
+  const bool has_cpu_points = !std::ranges::all_of(plan.points, needs_gpu);
+  if (!config.gpu_from.empty()) {
+    if (!has_gpu_points || !has_cpu_points)
+      throw InputError("--gpu-from sets CPU variants against GPU variants; select some of each");
+    start.skipped = plan.unsupported;
+    return borrow_gpu(config.gpu_from, plan, start);
+  }
+  start.machine.why_no_gpu = "no GPU variant was selected";
+  if (has_gpu_points || config.require_gpu)
+    context.start_gpu(config.require_gpu || !has_cpu_points, start);
+  if (start.machine.gpu) start.skipped = plan.unsupported;
+  if (start.machine.gpu || !has_gpu_points) return;
+  for (const Point& point : plan.points) {
+    if (needs_gpu(point))
+      start.skipped.push_back({point.id, Status::no_gpu, no_gpu_prefix + start.machine.why_no_gpu});
+  }
+  std::erase_if(plan.points, needs_gpu);
+  context.sink().on_notice("no GPU, so only the CPU variants run: " + start.machine.why_no_gpu);
+}
+
+std::set<Ceiling> ceilings_for(const Plan& plan) {
+  std::set<Ceiling> needed;
+  if (std::ranges::any_of(plan.points, needs_gpu)) {
+    needed = ceilings_for_any_job();  // so that any such run suits predict --from
+    needed.insert(Ceiling::pinning);
+  }
+  for (const Point& point : plan.points) {
+    const Demand demand = demand_of(point.subject->declared);
+    for (const RowId& row : point.rows) needed.merge(ceilings_needed(row, demand));
+  }
+  return needed;
+}
+
+}  // namespace
+
+Results run(const std::vector<Workload>& workloads, const Config& config, const Sink& sink,
+            const std::stop_token& stop) {
+  RunContext context(config, sink, stop);
+  Results start = context.describe(workloads);
+  Plan plan = make_plan(workloads, config.selection, context.environment().max_memory);
+  sink.on_plan(plan);
+  find_gpu(plan, config, context, start);
+  for (const std::string& text : plan.notices) sink.on_notice(text);
+  context.start_recording(std::move(start));
+
+  if (config.measures_ceilings) context.measure_ceilings(ceilings_for(plan));
+  const SweptCases swept = sweep(plan.points, config, context);
+  if (config.refining != Refining::none) refine(swept, config.refining, context);
+  if (config.refining == Refining::full) check_reuse(swept, context);
+
+  Results results = context.recorder().results();
+  results.interrupted = context.is_stopping();
+  return results;
+}
+
+Plan plan_for(const std::vector<Workload>& workloads, const Config& config) {
+  return make_plan(workloads, config.selection, config.max_memory.value_or(usable_memory()));
+}
+
+Results measure_machine(const std::set<Ceiling>& ceilings, const std::vector<Workload>& workloads,
+                        const Config& config, const Sink& sink) {
+  RunContext context(config, sink, {});
+  Results start = context.describe(workloads);
+  if (Plan none; !config.gpu_from.empty()) {
+    borrow_gpu(config.gpu_from, none, start);
+  } else {
+    context.start_gpu(config.require_gpu, start);
+    if (!start.machine.gpu) sink.on_notice("no GPU: " + start.machine.why_no_gpu);
+  }
+  context.start_recording(std::move(start));
+  context.measure_ceilings(ceilings);
+  for (const Workload& workload : workloads) {
+    for (const Variant& variant : variants_of(workload)) {
+      if (variant.library == nullptr || !context.can_run(variant.target)) continue;
+      try {
+        context.recorder().add(*variant.library, load(*variant.library));
+      } catch (const Unavailable& error) {
+        context.recorder().add(*variant.library,
+                               {.version = fmt::format("unavailable: {}", error.what())});
+      }
+    }
+  }
+  return context.recorder().results();
+}
+
+}  // namespace gpubench

@@ -1,0 +1,74 @@
+// The way in, for the command line and the tests alike. It handles no signal and never exits, and
+// it may be called again, though not from two threads at once.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "gpubench/simd.hpp"
+#include "src/measure/environment.hpp"
+#include "src/plan/plan.hpp"
+#include "src/results/recorder.hpp"
+#include "src/run/google_benchmark.hpp"
+
+namespace gpubench {
+
+/// What is measured after the sweep.
+enum class Refining : std::uint8_t {
+  none,
+  confirm,  ///< surprising rows and slight leads, once more
+  full      ///< also the sizes near each crossing, and reuse
+};
+
+struct Config {
+  Selection selection{};
+  Environment environment{};  ///< run() sets its `gpu`, `threads`, `max_memory`, `cache` and `seed`
+  Schedule schedule{};
+  Refining refining = Refining::full;
+  bool measures_ceilings = true;
+  bool aggregates_only = false;
+  std::optional<int> threads{};
+  std::optional<double> max_memory{};
+  std::optional<Simd> simd{};
+  int device = 0;
+  bool require_gpu = false;
+  std::function<std::shared_ptr<Device>(int device)> open_gpu = gpubench::open_gpu;
+  std::string gpu_from{};  ///< a saved run, whose GPU takes the place of this machine's
+  std::map<std::string, std::string> context{};
+};
+
+/// Hears of a run as it goes. An exception from `on_plan` or `on_start` ends it.
+struct Sink {
+  std::function<void(const Plan&)> on_plan = [](auto&) {};
+
+  /// Any thread may take the results so far from the recorder, at any time.
+  std::function<void(const std::shared_ptr<Recorder>&)> on_start = [](auto&) {};
+
+  std::function<void(const std::string&)> on_notice = [](auto&) {};
+  std::function<void(const std::string&)> on_progress = [](auto&) {};
+
+  /// Sees the results of each point of the sweep once, right or wrong.
+  std::function<void(const Point&, const Arrays& inputs, const Arrays& results)> on_output =
+      [](auto&...) {};
+};
+
+/// Plans, measures the ceilings, sweeps, refines and checks reuse. After `stop`, it returns what is
+/// finished, marked as interrupted. Throws InputError, and GpuUnavailable if the GPU is required.
+Results run(const std::vector<Workload>& workloads, const Config& config, const Sink& sink = {},
+            const std::stop_token& stop = {});
+
+/// What run() would measure.
+Plan plan_for(const std::vector<Workload>& workloads, const Config& config);
+
+/// No rows: only these ceilings, and the libraries that the workloads call.
+Results measure_machine(const std::set<Ceiling>& ceilings, const std::vector<Workload>& workloads,
+                        const Config& config, const Sink& sink);
+
+}  // namespace gpubench

@@ -1,0 +1,232 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "gpubench/errors.hpp"
+#include "src/io/units.hpp"
+#include "src/measure/forecast.hpp"
+#include "src/measure/preflight.hpp"
+#include "src/measure/sampler.hpp"
+#include "src/run/context.hpp"
+
+namespace gpubench {
+namespace {
+
+Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
+  const Declaration& declared = point.subject->declared;
+  const Variant& variant = variant_of(*point.subject, point.id.variant);
+  Row row{.id = id,
+          .demand = demand_of(declared),
+          .check = declared.reference.method,
+          .shape = declared.shape,
+          .repetitions = {measured}};
+  row.demand.launches = variant.launches;
+  if (variant.library != nullptr) row.library = variant.library->name;
+  return row;
+}
+
+/// Keeps each point within --max-time, and notes the cold first calls. Rows may come in any order;
+/// one case and one variant are kept ready, so the plan's order is the quickest.
+class Sweep {
+ public:
+  Sweep(std::size_t repetitions, RunContext& context)
+      : repetitions_(repetitions), context_(&context), environment_(&context.environment()) {}
+
+  /// Empty once the point has been skipped or has failed.
+  std::optional<Measurement> measure(const Point& point, const RowId& row) {
+    if (given_up_.contains(&point) || context_->is_stopping()) return std::nullopt;
+    Measurement measured;
+    const auto skipped = context_->attempt(point.id, [&] {
+      if (ready_ != &point) set_up(point);
+      Sampling sampling = environment_->sampling;
+      sampling.time_limit = time_for_rows_ / static_cast<double>(point.rows.size() * repetitions_);
+      const auto seen = context_->watch(point.id.target == Target::gpu,
+                                        [&] { measured = case_->measure(row, sampling); });
+      measured.disturbances = seen;
+    });
+    if (!skipped) return measured;
+    if (skipped->status == Status::skipped) context_->recorder().add(*skipped);
+    if (skipped->status == Status::failed) case_.reset();  // whose data it may have damaged
+    ready_ = nullptr;
+    given_up_.insert(&point);
+    return std::nullopt;
+  }
+
+  [[nodiscard]] const SweptCases& swept() const { return swept_; }
+
+ private:
+  /// What is known of one variant of one series.
+  struct History {
+    Forecast forecast;
+    double library_load = 0;
+    std::optional<FirstCall> first_call;
+    bool first_call_is_recorded = false;
+  };
+
+  void set_up(const Point& point) {
+    ready_ = nullptr;
+    if (!case_ || &case_->subject() != point.subject.get())
+      case_ = std::make_unique<PreparedCase>(point.subject, *environment_);
+    case_->release_variants();
+    const bool is_new = started_.insert(&point).second;
+    if (is_new) preflight(point);
+
+    time_for_rows_ = environment_->max_time;
+    const double start = environment_->clock();
+    const PreparedVariant& variant = case_->prepare(
+        point, {[&](Trial& trial, double seconds) { note_first_call(point, trial, seconds); },
+                [&](const Arrays& inputs, const Arrays& results) {
+                  if (is_new) context_->sink().on_output(point, inputs, results);
+                }});
+    if (is_new) swept_[point.subject] += environment_->clock() - start;
+    time_for_rows_ -=
+        variant.verifying_seconds + variant.trial->planning().value_or(Planning{}).seconds;
+
+    History& history = history_of(point);
+    history.forecast.learn(*point.subject, variant.call_seconds);
+    if (history.first_call && !std::exchange(history.first_call_is_recorded, true))
+      context_->recorder().add(*history.first_call);
+    ready_ = &point;
+  }
+
+  void preflight(const Point& point) {
+    require_runnable(point, *environment_);
+    load_library(point);
+    // About half of a GPU point's timers are long: those with the copies, or those with the kernel.
+    const std::size_t long_rows = (point.rows.size() + 1) / 2;
+    require_time(point,
+                 std::max(poisons.size(), transfers_of(point).size()) +
+                     (repetitions_ * long_rows * (1 + fewest_samples)),
+                 "");
+    const Declaration& declared = point.subject->declared;
+    if (declared.reference.prepare || swept_.contains(point.subject)) return;
+    const Variant& variant = reference_variant(declared);
+    if (!variant.skip_reason.empty()) return;  // which the verifier reports
+    const PointId id{point.id.series, variant.name, variant.target, point.id.size};
+    require_time({id, point.subject, {{id, Timer::total, {}}}}, 1,
+                 fmt::format("the {} variant, which is the reference, ", variant.name));
+  }
+
+  void load_library(const Point& point) {
+    const Library* library = variant_of(*point.subject, point.id.variant).library;
+    if (library == nullptr || loaded_.contains(library)) return;
+    LibraryReport report;
+    history_of(point).library_load =
+        seconds_for(environment_->clock, [&] { report = load(*library); });
+    if (report.has_own_threads) wait_for_threads_to_sleep();
+    context_->recorder().add(*library, report);
+    loaded_.insert(library);
+  }
+
+  void require_time(const Point& point, double calls, std::string_view whose) {
+    const auto pilot = [&](const Case& smaller) {
+      case_->release_all();  // two cases at once might not fit
+      const CaseData data(smaller, *environment_);
+      const auto trial = make_trial(point.id.variant, data, *environment_);
+      Point small = point;
+      small.id.size = smaller.size;
+      note_first_call(small, *trial, trial->prepare());
+      const auto slowest = transfers_of(point).back();
+      trial->run_afresh(slowest, poisons[0]);
+      return trial->run_afresh(slowest, poisons[0]).seconds;
+    };
+    const double allowed = environment_->max_time;
+    const double call =
+        history_of(point).forecast.call_seconds(*point.subject, allowed / calls, pilot);
+    if (call * calls > allowed) {
+      throw Unavailable(
+          fmt::format("{}would take about {} at {} a call, and {} is allowed; --max-time={:.0f} "
+                      "lifts the limit",
+                      whose, format_time(call * calls), format_time(call), format_time(allowed),
+                      std::ceil(1.5 * call * calls)));
+    }
+  }
+
+  void note_first_call(const Point& point, Trial& trial, double prepare_seconds) {
+    History& history = history_of(point);
+    if (history.first_call) return;
+    const double call = trial.run_afresh(transfers_of(point).front(), poisons[0]).seconds;
+    history.first_call = {point.id, history.library_load + prepare_seconds, call};
+    time_for_rows_ -= call;
+  }
+
+  History& history_of(const Point& point) {
+    PointId at_any_size = point.id;
+    at_any_size.size = 0;
+    return histories_[name_of(at_any_size) + point.id.series.suffix];
+  }
+
+  std::size_t repetitions_;
+  RunContext* context_;
+  const Environment* environment_;
+  std::map<std::string, History> histories_;
+  std::set<const Library*> loaded_;
+  std::set<const Point*> started_;
+  std::set<const Point*> given_up_;
+  SweptCases swept_;
+  std::unique_ptr<PreparedCase> case_;
+  const Point* ready_ = nullptr;
+  double time_for_rows_ = 0;  ///< what verifying the ready point left of --max-time
+};
+
+struct PlannedRow {
+  const Point* point;
+  const RowId* id;
+};
+
+/// Disturbance only adds time, so the faster of the two measurements stands.
+void measure_surprises_again(const std::vector<PlannedRow>& rows, Sweep& sweep,
+                             RunContext& context) {
+  const Results results = context.recorder().results();
+  std::map<std::string, double> surprises;
+  for (const Series& series : along_all_axes(results)) {
+    for (const Row* row : surprising_rows(series))
+      surprises[name_of(row->id)] = row->repetitions[0].time.median;
+  }
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    const auto& [point, id] = rows[place];
+    const auto first = surprises.find(name_of(*id));
+    if (first == surprises.end()) continue;
+    context.sink().on_progress("measuring again: " + first->first);
+    auto again = sweep.measure(*point, *id);
+    if (!again || again->time.median >= first->second) continue;
+    again->first_median = first->second;
+    context.recorder().replace(place, row_of(*point, *id, *again));
+  }
+}
+
+}  // namespace
+
+SweptCases sweep(const std::vector<Point>& points, const Config& config, RunContext& context) {
+  const std::size_t repetitions = config.schedule.repetitions;
+  std::vector<PlannedRow> rows;
+  for (const Point& point : points) {
+    for (const RowId& id : point.rows) rows.push_back({&point, &id});
+  }
+  Sweep sweep(repetitions, context);
+  std::vector<ScheduledRow> scheduled;
+  std::size_t done = 0;
+  for (std::size_t place = 0; place < rows.size(); ++place) {
+    const auto measure = [&, place]() -> std::optional<double> {
+      const auto& [point, id] = rows[place];
+      context.sink().on_progress(
+          fmt::format("[{}/{}] {}", ++done, rows.size() * repetitions, name_of(*id)));
+      const auto measured = sweep.measure(*point, *id);
+      if (!measured) return std::nullopt;
+      context.recorder().add(place, row_of(*point, *id, *measured));
+      return measured->time.median;
+    };
+    const auto keep = [&, place](Aggregate found) {
+      context.recorder().add(place, std::move(found));
+    };
+    scheduled.push_back({name_of(*rows[place].id), measure, keep});
+  }
+  run_with_google_benchmark(scheduled, config.schedule);
+  if (config.refining != Refining::none && repetitions == 1)
+    measure_surprises_again(rows, sweep, context);
+  return sweep.swept();
+}
+
+}  // namespace gpubench
