@@ -8,10 +8,10 @@ if(NOT GPUBENCH_HAS_SANITIZERS)
   set(flags "")
 endif()
 
+# Whole folders, since the harness has each as one object, which would clash with a part of it.
 set(src ${PROJECT_SOURCE_DIR}/src)
-file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/results/*reader.cpp ${src}/results/*importer.cpp)
-add_library(gpubench_readers OBJECT ${sources} ${src}/analysis/comparison.cpp ${src}/analysis/differences.cpp
-            ${src}/analysis/movement.cpp ${src}/analysis/significance.cpp properties.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/results/*.cpp ${src}/analysis/*.cpp)
+add_library(gpubench_readers OBJECT ${sources} properties.cpp)
 set_target_properties(gpubench_readers PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(gpubench_readers PUBLIC gpubench_harness gpubench_flags)
 target_compile_options(gpubench_readers PUBLIC ${flags} -O0 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
