@@ -84,13 +84,21 @@ HistcRange<T> histc_range(std::span<const T> values, HistcRange<T> given, std::s
 template <class T>
 std::vector<std::int64_t> histc(std::span<const T> values, HistcRange<T> given, std::size_t bins) {
   using Edge = typename HistcRange<T>::Edge;
-  const auto [min, max] = histc_range(values, given, bins);
+  const HistcRange<T> range = histc_range(values, given, bins);
   std::vector<std::int64_t> counts(bins);
-  for (const Edge value : values) {
-    if (value >= min && value <= max) {
-      const Edge position = (value - min) * static_cast<Edge>(bins) / (max - min);
-      ++counts[std::min(static_cast<std::size_t>(position), bins - 1)];
+#pragma omp parallel if (values.size() > 1000 * bins)
+  {
+    std::vector<std::int64_t> mine(bins);
+#pragma omp for nowait
+    for (const Edge value : values) {
+      if (value >= range.min && value <= range.max) {
+        const Edge position =
+            (value - range.min) * static_cast<Edge>(bins) / (range.max - range.min);
+        ++mine[std::min(static_cast<std::size_t>(position), bins - 1)];
+      }
     }
+#pragma omp critical
+    for (std::size_t bin = 0; bin < bins; ++bin) counts[bin] += mine[bin];
   }
   return counts;
 }

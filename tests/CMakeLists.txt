@@ -15,7 +15,7 @@ add_library(fake_openblas MODULE support/libraries/fake_openblas.cpp)
 add_dependencies(gpubench_tests fake_nvml fake_openblas)
 target_compile_definitions(gpubench_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>"
                            FAKE_OPENBLAS="$<TARGET_FILE:fake_openblas>")
-gtest_discover_tests(gpubench_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+gtest_discover_tests(gpubench_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
 file(GLOB openblas_builds /usr/lib/*/openblas-pthread /usr/lib/*/openblas-openmp)
 foreach(folder IN LISTS openblas_builds)

@@ -228,8 +228,7 @@ std::set<std::size_t> unconfirmed_positions(const Speedups& speedups) {
   for (const Streak& streak : streaks_in(speedups)) {
     const Entry* widest = streak.widest();
     const bool is_plain = streak.entries.size() > 1 && margin_of(widest) > greatest_drift;
-    if (!is_plain && !streak.was_confirmed() && widest->second.passes == 0)
-      positions.insert(widest->first);
+    if (!is_plain && widest->second.passes < 2) positions.insert(widest->first);
   }
   return positions;
 }

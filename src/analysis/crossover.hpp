@@ -64,7 +64,7 @@ double best_speedup(const Speedups& speedups);
 /// Whether refining it ran out of time.
 bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results);
 
-/// Where a lead or a loss rests on the sweep alone, and is neither long nor wide.
+/// Where a lead or a loss is short or slight, and has not yet held in two passes.
 std::set<std::size_t> unconfirmed_positions(const Speedups& speedups);
 
 /// Which positions may be measured besides those that have been.

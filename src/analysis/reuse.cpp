@@ -24,8 +24,12 @@ double startup_of(const Row& total, const Results& results) {
   return seconds;
 }
 
+/// Where its calls were run, or else at the largest position at which only the copies lose.
 std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Transfer transfer,
                                const Results& results) {
+  std::vector<ReuseRun> runs = results.reuse_runs;
+  std::erase_if(runs,
+                [&](auto& run) { return run.sweep != series.id || run.transfer != transfer; });
   const Speedups with_copies = speedups_of(series, copying);
   const auto cpu_rows = best_rows(series, copying.baseline);
   const auto totals = best_rows(series, copying.challenger);
@@ -34,15 +38,19 @@ std::optional<Reuse> reuse_for(const Series& series, const Pairing& copying, Tra
     if (resident == nullptr || !cpu_rows.contains(position) || total->demand.consumes_input)
       continue;
     const Estimate cpu = time_of(*cpu_rows.at(position));
-    if (with_copies.at(position).lead == Lead::ahead ||
-        speedup_of(cpu, time_of(*resident)).lead != Lead::ahead) {
-      continue;
-    }
+    const bool only_copies_lose = with_copies.at(position).lead != Lead::ahead &&
+                                  speedup_of(cpu, time_of(*resident)).lead == Lead::ahead;
+    if (runs.empty() ? !only_copies_lose : runs[0].position != position) continue;
     Reuse reuse{position, total, transfer, cpu.median, time_of(*resident).median};
     const double copies = time_of(*total).median - reuse.resident;
     reuse.startup.beforehand = startup_of(*total, results);
     for (Repayment* one : {&reuse.copies, &reuse.startup})
       one->calls = calls_to_repay(one->beforehand + copies, reuse.cpu - reuse.resident);
+    for (const ReuseRun& run : runs) {
+      Repayment& repayment = run.repays_startup ? reuse.startup : reuse.copies;
+      repayment.calls = run.calls;
+      repayment.seconds = run.seconds;
+    }
     return reuse;
   }
   return std::nullopt;
@@ -61,13 +69,6 @@ std::vector<Reuse> reuse_in(const Series& series, const Results& results) {
     const auto transfer = pairing.challenger.transfer;
     if (!transfer || !has_phases(*transfer)) continue;
     if (const auto reuse = reuse_for(series, pairing, *transfer, results)) all.push_back(*reuse);
-  }
-  for (const ReuseRun& run : results.reuse_runs) {
-    const auto reuse = std::ranges::find(all, run.transfer, &Reuse::transfer);
-    if (reuse == all.end() || run.sweep != series.id) continue;
-    Repayment& repayment = run.repays_startup ? reuse->startup : reuse->copies;
-    repayment.calls = run.calls;
-    repayment.seconds = run.seconds;
   }
   return all;
 }

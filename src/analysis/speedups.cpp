@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -15,7 +16,54 @@ namespace {
 // Measuring again at another moment shows most of that.
 constexpr double drift_if_measured_once = 1.1;
 constexpr double drift_if_measured_again = 1.03;
+constexpr double errors_for_95 = 2.78;  // Student's t for five passes, as most positions get
+constexpr double nearby = 3;            // as a factor of size
 constexpr double surprising = 2;
+
+/// What the sides' turns at one position gave.
+struct Passes {
+  std::vector<double> log_speedups;  ///< of each pass
+  std::vector<double> ratios;        ///< of each round
+
+  void add(const Rounds& rounds) {
+    std::vector<double> baseline;
+    std::vector<double> challenger;
+    for (const Round& round : rounds) {
+      baseline.push_back(round.baseline);
+      challenger.push_back(round.challenger);
+      ratios.push_back(round.baseline / round.challenger);
+    }
+    log_speedups.push_back(std::log(undisturbed_time(baseline) / undisturbed_time(challenger)));
+  }
+
+  [[nodiscard]] double mean() const {
+    return std::accumulate(log_speedups.begin(), log_speedups.end(), 0.0) / log_speedups.size();
+  }
+};
+
+/// The standard deviation from pass to pass. One position has too few, so those nearby are pooled.
+double scatter_near(std::size_t position, const std::map<std::size_t, Passes>& all) {
+  double squares = 0;
+  double freedom = 0;
+  for (auto other = all.lower_bound(position / nearby);
+       other != all.end() && other->first <= position * nearby; ++other) {
+    const double mean = other->second.mean();
+    for (const double one : other->second.log_speedups) squares += std::pow(one - mean, 2);
+    freedom += other->second.log_speedups.size() - 1;
+  }
+  return freedom > 0 ? std::sqrt(squares / freedom) : 0;
+}
+
+SpeedupEstimate speedup_of(const Passes& passes, double scatter) {
+  const std::size_t count = passes.log_speedups.size();
+  const Estimate rounds = estimate_median(passes.ratios);
+  const double noise =
+      std::max(errors_for_95 * scatter / std::sqrt(count), std::log(rounds.high / rounds.low) / 2);
+  const double drift = count > 1 ? drift_if_measured_again : drift_if_measured_once;
+  const double reach = std::exp(std::hypot(noise, std::log(drift)));
+  const double speedup = std::exp(passes.mean());
+  return {{speedup, speedup / reach, speedup * reach}, count};
+}
 
 /// Whether this variant was the fastest at its nearest position.
 bool leads_nearby(const Series& series, const std::map<std::size_t, const Row*>& best,
@@ -113,25 +161,6 @@ SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger)
            baseline.high / challenger.low * drift_if_measured_once}};
 }
 
-SpeedupEstimate speedup_of(const Rounds& rounds, std::size_t passes) {
-  const auto time_of_side = [&](double Round::* side) {
-    std::vector<double> turns;
-    for (const Round& round : rounds) turns.push_back(round.*side);
-    return estimate_undisturbed(turns);
-  };
-  const Estimate baseline = time_of_side(&Round::baseline);
-  const Estimate challenger = time_of_side(&Round::challenger);
-  const double drift = passes > 1 ? drift_if_measured_again : drift_if_measured_once;
-  const auto together = [&](double one, double other) {  // as independent errors add
-    return std::exp(std::hypot(std::log(one), std::log(other), std::log(drift)));
-  };
-  const double speedup = baseline.median / challenger.median;
-  return {{speedup,
-           speedup / together(baseline.median / baseline.low, challenger.high / challenger.median),
-           speedup * together(baseline.high / baseline.median, challenger.median / challenger.low)},
-          passes};
-}
-
 Speedups speedups_of(const Series& series, const Pairing& pairing) {
   Speedups speedups;
   const auto challengers = best_rows(series, pairing.challenger);
@@ -139,16 +168,15 @@ Speedups speedups_of(const Series& series, const Pairing& pairing) {
     if (challengers.contains(position))
       speedups[position] = speedup_of(time_of(*row), time_of(*challengers.at(position)));
   }
-  std::map<std::size_t, Rounds> rounds;
+  if (speedups.empty()) return speedups;
+  std::map<std::size_t, Passes> turns;
   for (const PairedMeasurement* paired : series.paired) {
-    const std::size_t position = paired->position;
-    if (paired->challenger != pairing.challenger.name || speedups.empty() ||
-        position < speedups.begin()->first || position > speedups.rbegin()->first)
-      continue;
-    Rounds& so_far = rounds[position];
-    so_far.insert(so_far.end(), paired->rounds.begin(), paired->rounds.end());
-    speedups[position] = speedup_of(so_far, speedups[position].passes + 1);
+    if (paired->challenger == pairing.challenger.name &&
+        paired->position >= speedups.begin()->first && paired->position <= speedups.rbegin()->first)
+      turns[paired->position].add(paired->rounds);
   }
+  for (const auto& [position, passes] : turns)
+    speedups[position] = speedup_of(passes, scatter_near(position, turns));
   return speedups;
 }
 

@@ -59,9 +59,6 @@ using Speedups = std::map<std::size_t, SpeedupEstimate>;
 /// Of two rows that were measured one after the other.
 SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger);
 
-/// Of the rounds of that many passes, in the order taken.
-SpeedupEstimate speedup_of(const Rounds& rounds, std::size_t passes);
-
 /// Wherever both sides were measured. Turns overrule the sweep.
 Speedups speedups_of(const Series& series, const Pairing& pairing);
 

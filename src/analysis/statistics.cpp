@@ -8,31 +8,6 @@
 namespace gpubench {
 namespace {
 
-constexpr double undisturbed_share = 0.1;  // of the turns
-constexpr std::size_t most_blocks = 8;
-constexpr double errors_for_95 = 2.365;  // Student's t, for that many blocks
-
-double quantile_of(const std::vector<double>& sorted, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   place - static_cast<double>(below));
-}
-
-/// The standard error of the share of `turns` below `limit`, from consecutive blocks of them.
-double error_of_share(const std::vector<double>& turns, double limit) {
-  const std::size_t blocks = std::min(turns.size(), most_blocks);
-  double squares = 0;
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const auto begin = turns.begin() + (block * turns.size() / blocks);
-    const auto end = turns.begin() + ((block + 1) * turns.size() / blocks);
-    const double below = std::count_if(begin, end, [&](double turn) { return turn < limit; });
-    squares += std::pow((below / (end - begin)) - undisturbed_share, 2);
-  }
-  const double if_independent = undisturbed_share * (1 - undisturbed_share) / turns.size();
-  return std::sqrt(std::max(if_independent, squares / std::max<double>(blocks * (blocks - 1), 1)));
-}
-
 /// How many samples the interval leaves out at each end: the most for which the chance that no
 /// more than that many lie below the true median stays within 2.5%.
 std::size_t left_out(std::size_t count) {
@@ -57,13 +32,12 @@ Estimate estimate_median(std::vector<double> samples) {
           .high = samples[count - 1 - outside]};
 }
 
-Estimate estimate_undisturbed(const std::vector<double>& turns) {
-  std::vector<double> sorted = turns;
-  std::sort(sorted.begin(), sorted.end());
-  const double time = quantile_of(sorted, undisturbed_share);
-  const double reach = errors_for_95 * error_of_share(turns, time);
-  return {time, quantile_of(sorted, undisturbed_share - reach),
-          quantile_of(sorted, undisturbed_share + reach)};
+double undisturbed_time(std::vector<double> turns) {
+  std::sort(turns.begin(), turns.end());
+  turns.resize((turns.size() + 1) / 2);
+  double logs = 0;
+  for (const double turn : turns) logs += std::log(turn);
+  return std::exp(logs / static_cast<double>(turns.size()));
 }
 
 double uncertainty(const Estimate& estimate) {

@@ -16,9 +16,9 @@ constexpr std::size_t samples_for_95_percent = 6;
 /// Fewer samples than that cannot reach 95%, and it is then their whole range.
 Estimate estimate_median(std::vector<double> samples);
 
-/// The time that a side takes when little disturbs it: a low quantile of its `turns`, which are in
-/// the order taken. The interval widens where the fast turns come in bursts.
-Estimate estimate_undisturbed(const std::vector<double>& turns);
+/// The geometric mean of the faster half. Disturbance only adds time, and unlike a quantile, this
+/// does not jump on a host that has two speeds.
+double undisturbed_time(std::vector<double> turns);
 
 /// Half the interval's width, over the median.
 double uncertainty(const Estimate& estimate);

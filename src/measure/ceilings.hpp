@@ -22,7 +22,7 @@ void measure_gpu_ceilings(const std::set<Ceiling>& wanted, const Environment& en
 
 /// By the same sampler as every point, but not by the user's settings for points.
 inline double median_seconds(const Probe& probe, const Clock& clock) {
-  return sample(probe, {.time_limit = 0.4}, clock).time.median;
+  return sample(probe, {.time_limit = 0.2}, clock).time.median;
 }
 
 }  // namespace gpubench

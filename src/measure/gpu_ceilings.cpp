@@ -14,6 +14,7 @@ using Bytes = std::span<std::byte>;
 constexpr std::size_t latency_bytes = 8;
 constexpr std::size_t trip_bytes = 4096;
 constexpr std::size_t trip_kernel_bytes = 64 << 20;
+constexpr std::size_t pinning_bytes = 64 << 20;
 constexpr std::size_t transfer_bytes = pageable_steps.back().bytes;
 constexpr std::size_t device_bytes = std::size_t{2} << 30;
 
@@ -147,9 +148,9 @@ class GpuCeilings {
       const auto pin = [&](std::size_t) {
         Memory memory;  // freed outside the timer
         return seconds_for(environment_->clock,
-                           [&] { memory = gpu_->allocate_pinned(transfer_bytes); });
+                           [&] { memory = gpu_->allocate_pinned(pinning_bytes); });
       };
-      (*found_)(pinning, transfer_bytes / median_seconds({pin, 1}, environment_->clock));
+      (*found_)(pinning, pinning_bytes / median_seconds({pin, 1}, environment_->clock));
     }
     const Memory host = gpu_->allocate_pinned(transfer_bytes);
     const Memory device = gpu_->allocate(transfer_bytes);

@@ -11,7 +11,7 @@ namespace gpubench {
 namespace {
 
 constexpr double wanted_uncertainty = 0.01;
-constexpr double patience = 0.05;  // seconds to spend on a median that will not settle
+constexpr double patience = 0.03;  // seconds to spend on a median that will not settle
 constexpr std::size_t largest_host_batch = 1 << 20;
 
 /// Returns how many calls make a sample. The fastest pass decides, as the first may be far slower.

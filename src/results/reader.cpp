@@ -111,13 +111,17 @@ Rounds read_rounds(const Field& times) {
   return rounds;
 }
 
+std::size_t read_position(const Field& entry, const SweepId& sweep) {
+  return entry[sweep.along.empty() ? "size" : "value"].count(1);
+}
+
 void read_paired(const Field& crossover, Results& results) {
   const SweepId sweep = read_sweep(crossover);
   if (crossover.is_set("cut_short"))
     results.cut_short.push_back({sweep, crossover["challenger"].text()});
   for (const Field& estimate : crossover["standings"].items()) {
     if (!estimate.has("rematches")) continue;
-    const std::size_t position = estimate[sweep.along.empty() ? "size" : "value"].count(1);
+    const std::size_t position = read_position(estimate, sweep);
     for (const Field& times : estimate["rematches"].items())
       results.paired.push_back({sweep, crossover["challenger"].text(), position, read_rounds(times),
                                 read_disturbances(times)});
@@ -128,8 +132,10 @@ void read_reuse_runs(const Field& entry, Results& results) {
   for (const bool repays_startup : {false, true}) {
     const std::string ending = repays_startup ? "_for_startup" : "";
     if (!entry.has("measured_time" + ending)) continue;
-    results.reuse_runs.push_back({read_sweep(entry), entry["transfer"].choice(all_transfers),
-                                  repays_startup, entry["calls" + ending].count(1),
+    const SweepId sweep = read_sweep(entry);
+    results.reuse_runs.push_back({sweep, read_position(entry, sweep),
+                                  entry["transfer"].choice(all_transfers), repays_startup,
+                                  entry["calls" + ending].count(1),
                                   read_seconds(entry["measured_time" + ending])});
   }
 }

@@ -131,6 +131,7 @@ struct CutShort {
 /// Several calls that were really run between one upload and one download.
 struct ReuseRun {
   SweepId sweep{};
+  std::size_t position = 0;
   Transfer transfer = Transfer::pinned;
   bool repays_startup = false;  ///< what the count of calls was chosen for
   std::size_t calls = 0;

@@ -13,9 +13,9 @@ namespace gpubench {
 namespace {
 
 constexpr std::size_t all_passes = 6;
-constexpr double share_for_a_series = 0.2;  // of --max-time
-constexpr double share_for_all_series = 1.5;
-constexpr std::size_t rounds_in_a_pass = 16;
+constexpr double share_for_a_series = 1.0 / 6;  // of --max-time
+constexpr double share_for_all_series = 1.2;
+constexpr std::size_t rounds_in_a_pass = 32;
 constexpr std::size_t rounds_to_confirm = 5;
 constexpr double out_of_the_race = 3;  // times its side's best
 
@@ -194,7 +194,7 @@ class SeriesRefiner {
   [[nodiscard]] const Turns* fastest(const std::vector<Turns>& all, const Side& side,
                                      std::size_t position) const {
     const Turns* best = nullptr;
-    const auto time = [](const Turns& turns) { return estimate_undisturbed(turns.times).median; };
+    const auto time = [](const Turns& turns) { return undisturbed_time(turns.times); };
     for (const Turns& turns : all) {
       if (turns.times.empty() || position_of(turns.row.point, series_) != position ||
           !is_on(side, turns.row))

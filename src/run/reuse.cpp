@@ -40,7 +40,8 @@ void check_series(const Series& series, const Results& results, const SweptCases
       prepared = std::make_unique<PreparedCase>(subject, context.environment());
     const auto run_both = [&] {
       for (const bool repays_startup : {false, true}) {
-        if (auto run = run_until_repaid(*prepared, {series.id, reuse.transfer, repays_startup},
+        if (auto run = run_until_repaid(*prepared,
+                                        {series.id, reuse.position, reuse.transfer, repays_startup},
                                         reuse, context.environment().max_time / 10))
           context.recorder().add(std::move(*run));
       }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -15,6 +16,11 @@ constexpr std::size_t back_bytes = 16384;  // what a spare block of 1024 threads
 /// A tiny number in each float type, which any sum changes. Neighbours differ, so that copying one
 /// array's zone to another's shows too.
 std::byte pattern_for(std::size_t index) { return static_cast<std::byte>(0xa0 + (index % 16)); }
+
+/// By memcmp, since every turn ends with this check.
+bool holds_only(const std::vector<std::byte>& zone, std::byte pattern) {
+  return zone[0] == pattern && std::memcmp(zone.data(), &zone[1], zone.size() - 1) == 0;
+}
 
 }  // namespace
 
@@ -56,7 +62,8 @@ void GuardedMemory::require_intact() const {
     const std::size_t bytes = all.size() - front_bytes - back_bytes;
     const auto is_written = [&](std::byte one) { return one != block.pattern; };
     const auto back = contents(block, all.last(back_bytes));
-    if (const auto first = std::ranges::find_if(back, is_written); first != back.end()) {
+    if (!holds_only(back, block.pattern)) {
+      const auto first = std::ranges::find_if(back, is_written);
       const char* const unit = block.element_bytes == 1 ? "byte" : "element";
       throw std::runtime_error(fmt::format(
           "wrote past the end of {0}: to {1} {2}, and it has {3}; check the index against the size",
@@ -64,8 +71,8 @@ void GuardedMemory::require_intact() const {
           bytes / block.element_bytes));
     }
     const auto front = contents(block, all.first(front_bytes));
-    if (const auto last = std::find_if(front.rbegin(), front.rend(), is_written);
-        last != front.rend()) {
+    if (!holds_only(front, block.pattern)) {
+      const auto last = std::find_if(front.rbegin(), front.rend(), is_written);
       throw std::runtime_error(fmt::format("wrote before the start of {}: to index -{}", block.name,
                                            ((last - front.rbegin()) / block.element_bytes) + 1));
     }

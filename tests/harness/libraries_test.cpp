@@ -52,8 +52,11 @@ TEST_F(Libraries, OneThatIsUsedIsRecorded) {
   openmp_calls(sound);
   const Results results = go();
   const Json file = json_of(results);
-  EXPECT_EQ(file["gpubench"]["machine"]["libraries"],
-            Json({{"sums", "Sums 1.0"}, {"sums_threading", "pthread"}, {"sums_kernel", "Wide"}}));
+  const Json& libraries = file["gpubench"]["machine"]["libraries"];
+  EXPECT_EQ(libraries["sums"], "Sums 1.0");
+  EXPECT_EQ(libraries["sums_threading"], "pthread");
+  EXPECT_EQ(libraries["sums_kernel"], "Wide");
+  EXPECT_FALSE(libraries.contains("sums_doubt"));
   EXPECT_EQ(file["benchmarks"][1]["library"], "sums");
   EXPECT_THAT(console_report(results), HasSubstr("Libraries: Sums 1.0 (pthread, Wide)."));
 }

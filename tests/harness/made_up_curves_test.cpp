@@ -14,16 +14,21 @@ namespace {
 
 using Curve = std::function<double(double size)>;
 
-/// Each side has its own. Deviations are of a logarithm.
+/// Deviations are of a logarithm.
 struct HostNoise {
   const char* name = "";
   double call = 0;
-  double placement = 0;   ///< fixed when a variant is prepared
-  double drift = 0;       ///< which it takes a second to forget
-  double spikes = 0;      ///< the share of calls that take thrice as long
-  double slow_share = 0;  ///< of the time, at 1.6 times as long
-  double spell = 1;       ///< the mean seconds after which the speed is drawn again
+  double placement = 0;    ///< fixed when a variant is prepared
+  double drift = 0;        ///< which it takes a second to forget
+  double spikes = 0;       ///< the share of calls that take thrice as long
+  double slow_share = 0;   ///< of the time, at 1.6 times as long
+  double spell = 1;        ///< the mean seconds after which the speed is drawn again
+  bool is_shared = false;  ///< by the sides, as when both run on the one core
 };
+
+void PrintTo(const HostNoise& noise, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+  *out << noise.name;
+}
 
 class MadeUpHost {
  public:
@@ -40,7 +45,7 @@ class MadeUpHost {
       if (is_jagged) problem.is_jagged();
       const double ratio = std::sqrt(std::max(speedup(problem.size()), 0.01));
       problem.cpu("serial", taking(out, 5e-4 * ratio, sides_[0]));
-      problem.cpu("openmp", taking(out, 5e-4 / ratio, sides_[1]));
+      problem.cpu("openmp", taking(out, 5e-4 / ratio, sides_.at(noise_.is_shared ? 0 : 1)));
     };
     Environment environment{.clock = [this] { return now_; }, .no_guard_zones = true};
     if (refining == Refining::confirm) environment.sampling = {.warm_up = 2e-3, .exact_samples = 7};
@@ -129,9 +134,10 @@ TEST_P(MadeUpNoise, TheIntervalCoversTheTruthNineTimesInTen) {
   std::ranges::sort(widths);
   fmt::print("{} of {} covered, median width {:.2f}\n", covered, trials, widths[trials / 2]);
   EXPECT_GE(covered, trials * 9 / 10);
-  // A whole decade would cover the truth too. Two deviations each way, at a slope of a half:
-  EXPECT_LT(widths[trials / 2],
-            1.3 * std::exp(8 * std::hypot(noise.call, noise.placement, noise.drift)));
+  // A whole decade would cover the truth too. Three deviations each way, and the steps of size:
+  const double speeds = std::log(1.6) * std::sqrt(noise.slow_share * (1 - noise.slow_share));
+  const double deviation = std::hypot(std::hypot(noise.call, noise.placement), noise.drift, speeds);
+  EXPECT_LT(widths[trials / 2], 1.3 * std::exp(6 * deviation));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -152,7 +158,8 @@ TEST(MadeUpCurves, TheSameCodeShowsALeadInAtMostOneSeriesOf200) {
                         .drift = 0.03,
                         .spikes = 0.05,
                         .slow_share = 0.2,
-                        .spell = 0.1};
+                        .spell = 0.1,
+                        .is_shared = true};
   for (const Refining refining : {Refining::confirm, Refining::full}) {
     int leads = 0;
     for (int trial = 0; trial < 600; ++trial)

@@ -63,7 +63,7 @@ TEST_F(ParamSweep, IsRefinedAtValuesBetween) {
 
 TEST_F(ParamSweep, WithMoreSizesThanValuesTablesGoBySizeAndTheSummaryHasBoth) {
   selection.sizes = {100, 1000, 10'000};
-  const std::string text = console_report(sweep("4,100"));
+  const std::string text = console_report(sweep("4,100", Refining::confirm));
   EXPECT_THAT(text, HasSubstr("toy f64: median time for one call (ops=100, warm cache)"));
   const auto lines = split(text.substr(text.find("Summary")), '\n');
   ASSERT_EQ(lines.size(), 10);

@@ -40,7 +40,8 @@ TEST_F(Refine, SharpensByTakingTurnsAndAddsNoRows) {
   const Json file = json_of(go_in_full());
   const Json& found = file["gpubench"]["crossovers"][0];
   EXPECT_NEAR(found["size"].get<double>(), 15'000, 10);
-  EXPECT_LE(found["high"].get<double>() / found["low"].get<double>(), 1.21);
+  EXPECT_EQ(found["low"], 14'000);  // its neighbours among the sizes that refining adds
+  EXPECT_EQ(found["high"], 17'000);
   EXPECT_THAT(turns.at(found["low"]), HasSubstr("cgcgcgcgcgcg"));
   std::set<std::size_t> sizes;
   for (const Json& row : file["benchmarks"]) sizes.insert(row["size"].get<std::size_t>());

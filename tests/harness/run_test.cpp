@@ -27,6 +27,7 @@ class WholeRun : public FakeBench {
     std::stop_source stop;  // NOLINT(misc-const-correctness): older libraries need it so
     Config all = config();
     all.measures_ceilings = words == "ceilings";
+    if (all.measures_ceilings) all.environment.clock = steady_seconds;  // their work is real
     const auto on_progress = [&](const std::string& what) {
       if (what.find(words) != std::string::npos) stop.request_stop();
     };

@@ -33,7 +33,7 @@ TEST(Sampler, StopsEarlyOnceTheMedianIsKnown) {
 TEST(Sampler, GivesUpOnNoiseAndSaysSo) {
   const auto [measured, elapsed] = sampled(noisy);
   EXPECT_FALSE(measured.converged);
-  EXPECT_NEAR(elapsed, 0.06, 0.01);
+  EXPECT_NEAR(elapsed, 0.04, 0.01);
   EXPECT_LT(measured.time.low, 3e-3);
   EXPECT_GT(measured.time.high, 3e-3);
 }

@@ -49,7 +49,9 @@ TEST_F(SavedRun, ReportsAsTheLiveOneDid) {
 
 TEST_F(SavedRun, RepetitionsAreGatheredWithOrWithoutTheSingleOnes) {
   gpu.faults().disturbances = {Disturbance::gpu_busy};
-  Results live = go({.repetitions = 3});
+  Config repeated = config();
+  repeated.schedule.repetitions = 3;
+  Results live = run({workload()}, repeated);
   EXPECT_EQ(read_back(json_of(live)).rows.at(0).repetitions.size(), 3);
   live.settings.aggregates_only = true;
   EXPECT_EQ(console_report(read_back(json_of(live))), console_report(live));

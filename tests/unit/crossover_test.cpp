@@ -133,18 +133,6 @@ TEST(Crossover, WithCopiesTheGpuWinsNoSoonerThanWithout) {
   }
 }
 
-TEST(Speedups, SlowTurnsOnOneSideMoveThemLittle) {
-  Rounds rounds;
-  for (int round = 0; round < 64; ++round) rounds.push_back({round % 3 == 0 ? 2.0 : 3.2, 1});
-  const Estimate speedup = speedup_of(rounds, 4).speedup;
-  EXPECT_EQ(speedup.median, 2);
-  EXPECT_LT(speedup.high, 2.1);
-
-  std::ranges::sort(rounds, {}, &Round::baseline);  // another run might miss the one fast spell
-  rounds.erase(rounds.begin(), rounds.begin() + 14);
-  EXPECT_GT(speedup_of(rounds, 4).speedup.high, 3.2);
-}
-
 class Sides : public ::testing::Test {
  protected:
   void add(const std::string& variant, std::size_t size, double time) {
@@ -165,6 +153,12 @@ class Sides : public ::testing::Test {
       add(variant, 100, at_100);
     }
   }
+  void add_pass(const Rounds& rounds) {
+    results.paired.push_back({series_in(results).at(0).id, "openmp", 50, rounds});
+  }
+  Estimate in_turns() const {
+    return speedups_of(series_in(results).at(0), all_pairings()[0]).at(50).speedup;
+  }
   std::string about_gpu() const {
     const Series series = series_in(results).at(0);
     return sentence_for(crossovers_of(series).at(1), series, results);
@@ -172,6 +166,19 @@ class Sides : public ::testing::Test {
 
   Results results;
 };
+
+TEST_F(Sides, SlowTurnsOnOneSideDoNotMoveTheSpeedUp) {
+  for (int pass = 0; pass < 4; ++pass) add_pass({{2, 1}, {2, 1}, {2, 1}, {2, 1}, {6, 1}});
+  EXPECT_DOUBLE_EQ(in_turns().median, 2);
+  EXPECT_LT(in_turns().high, 2.1);
+}
+
+TEST_F(Sides, PassesThatDisagreeWidenTheInterval) {
+  for (const double time : {1.0, 4.0}) add_pass(Rounds(30, {time, 1}));
+  EXPECT_DOUBLE_EQ(in_turns().median, 2);
+  EXPECT_LT(in_turns().low, 1);
+  EXPECT_GT(in_turns().high, 4);
+}
 
 TEST_F(Sides, TheGpuRacesTheFastestCpuVariantAtEachSize) {
   EXPECT_EQ(about_gpu(),
