@@ -11,6 +11,7 @@ namespace gpubench {
 namespace {
 
 constexpr double about_level = 1.1;    // as a speed-up
+constexpr double well_ahead = 1.3;     // likewise
 constexpr double greatest_drift = 2;   // of one row; a gap beyond it is real
 constexpr double shortest_level = 3;   // as a factor of size
 constexpr double longest_flicker = 2;  // likewise
@@ -69,18 +70,30 @@ void level_weak_streaks(Speedups& speedups) {
   }
 }
 
-/// Where wins and losses alternate just before a lead, the crossing may be anywhere among them.
+/// A position that is only uncertain, at a speed-up well above 1, does not end a lead.
+void join_leads(Speedups& speedups) {
+  const auto is_uncertain_win = [](const Entry& entry) {
+    return is_level(entry) && entry.second.speedup.median > well_ahead;
+  };
+  for (auto win = speedups.begin(); win != speedups.end(); ++win) {
+    if (!is_ahead(*win)) continue;
+    const auto next = std::find_if_not(std::next(win), speedups.end(), is_uncertain_win);
+    if (next != speedups.end() && is_ahead(*next)) std::next(win)->second.lead = Lead::ahead;
+  }
+}
+
+/// A short lead that is followed by another, at once or with no loss between, may be noise. The
+/// crossing can then be anywhere among them.
 void level_flicker(Speedups& speedups) {
-  std::optional<std::size_t> earlier_lead;
-  bool was_ahead = false;
-  for (const Entry& entry : speedups) {
-    if (!std::exchange(was_ahead, is_ahead(entry)) && is_ahead(entry)) {
-      if (earlier_lead && entry.first < longest_flicker * *earlier_lead) {
-        for (auto at = speedups.find(*earlier_lead); at->first < entry.first; ++at)
-          at->second.lead = Lead::level;
-      }
-      earlier_lead = entry.first;
-    }
+  auto first = std::ranges::find_if(speedups, is_ahead);
+  while (first != speedups.end()) {
+    const auto past = std::find_if_not(first, speedups.end(), is_ahead);
+    const auto next = std::find_if(past, speedups.end(), is_ahead);
+    if (next == speedups.end()) return;
+    const auto last = std::all_of(past, next, is_level) ? std::prev(past) : next;
+    if (last->first < longest_flicker * first->first)
+      std::for_each(first, next, [](Entry& entry) { entry.second.lead = Lead::level; });
+    first = next;
   }
 }
 
@@ -104,7 +117,9 @@ std::optional<LevelRange> level_among(Iterator begin, Iterator end) {
   if (to < shortest_level * from) return std::nullopt;
   const auto [least, greatest] = std::ranges::minmax(
       entries, {}, [](const Entry* entry) { return entry->second.speedup.median; });
-  return LevelRange{from, to, least->second.speedup.median, greatest->second.speedup.median};
+  const LevelRange range{from, to, least->second.speedup.median, greatest->second.speedup.median};
+  if (range.greatest_speedup > well_ahead * range.least_speedup) return std::nullopt;
+  return range;
 }
 
 /// Goes both ways from `position`, as far as neither side is well ahead.
@@ -169,6 +184,7 @@ std::string name_of(Verdict verdict) {
 
 Crossover find_crossover(Speedups speedups, Pairing pairing, const Crossover* without_copies) {
   level_weak_streaks(speedups);
+  join_leads(speedups);
   for (auto& [position, estimate] : speedups) {
     if (without_copies == nullptr || estimate.lead != Lead::ahead) continue;
     const auto above = without_copies->speedups.upper_bound(position);

@@ -16,8 +16,8 @@ namespace {
 // Measuring again at another moment shows most of that.
 constexpr double drift_if_measured_once = 1.1;
 constexpr double drift_if_measured_again = 1.03;
-constexpr double errors_for_95 = 2.78;  // Student's t for five passes, as most positions get
-constexpr double nearby = 3;            // as a factor of size
+constexpr double errors_for_95 = 2.57;  // Student's t, for six passes
+constexpr double nearby = 2;            // as a factor of size
 constexpr double surprising = 2;
 
 /// What the sides' turns at one position gave.
@@ -42,16 +42,22 @@ struct Passes {
 };
 
 /// The standard deviation from pass to pass. One position has too few, so those nearby are pooled.
+/// Under a slow drift, successive passes differ less than others, and six show only a part of it.
 double scatter_near(std::size_t position, const std::map<std::size_t, Passes>& all) {
-  double squares = 0;
+  double from_mean = 0;
+  double from_last = 0;
   double freedom = 0;
   for (auto other = all.lower_bound(position / nearby);
        other != all.end() && other->first <= position * nearby; ++other) {
-    const double mean = other->second.mean();
-    for (const double one : other->second.log_speedups) squares += std::pow(one - mean, 2);
-    freedom += other->second.log_speedups.size() - 1;
+    const std::vector<double>& values = other->second.log_speedups;
+    for (std::size_t pass = 0; pass < values.size(); ++pass) {
+      from_mean += std::pow(values[pass] - other->second.mean(), 2);
+      if (pass > 0) from_last += std::pow(values[pass] - values[pass - 1], 2) / 2;
+    }
+    freedom += values.size() - 1;
   }
-  return freedom > 0 ? std::sqrt(squares / freedom) : 0;
+  if (from_last == 0) return 0;
+  return std::sqrt(from_mean / freedom) * std::max(1.0, from_mean / from_last);
 }
 
 SpeedupEstimate speedup_of(const Passes& passes, double scatter) {

@@ -108,6 +108,15 @@ TEST(Crossover, ALoneWinBesideTheCrossingIsNoLeadOfItsOwn) {
   EXPECT_EQ(crossing_of(found).high, 130);
 }
 
+TEST(Crossover, AnUncertainSizeWithinALeadDoesNotMoveTheCrossing) {
+  Speedups speedups = with_speedups({{10, 0.5}, {100, 2}, {10'000, 4}}).speedups;
+  speedups[1000] = {{3, 0.9, 10}, 1};
+  EXPECT_EQ(crossing_of(find_crossover(speedups)).high, 100);
+  speedups[1000] = {{1.05, 0.9, 1.2}, 1};
+  EXPECT_EQ(crossing_of(find_crossover(speedups)).low, 10);
+  EXPECT_EQ(crossing_of(find_crossover(speedups)).high, 10'000);
+}
+
 TEST(Crossover, AlwaysAndNever) {
   EXPECT_EQ(with_speedups({{10, 2}, {100, 2}}).verdict, Verdict::always);
   EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.8}}).verdict, Verdict::never);
