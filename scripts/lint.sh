@@ -34,5 +34,4 @@ if [ -n "$cuda" ]; then
     -I. -Iinclude -Ibuild/generated -DGPUBENCH_WITH_CUDA=1 \
     -isystem "$cuda/include/cccl" -idirafter build/lint
 fi
-files '*.cpp' | xargs -0 -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p build \
-  --extra-arg=-Wno-unknown-warning-option
+files '*.cpp' | xargs -0 .deps/venv/bin/python scripts/tidy.py

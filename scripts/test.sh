@@ -4,4 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/set-up.sh "$@"
-ctest --test-dir build --output-on-failure
+notice=build/cuda-choice/notice
+trap '[ ! -s $notice ] || cat $notice >&2' EXIT
+# Fewer tests than cores at once, as most start threads of their own.
+ctest --test-dir build --output-on-failure --parallel $((2 + $(nproc) / 4))

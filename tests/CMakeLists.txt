@@ -15,7 +15,9 @@ add_library(fake_openblas MODULE support/libraries/fake_openblas.cpp)
 add_dependencies(gpubench_tests fake_nvml fake_openblas)
 target_compile_definitions(gpubench_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>"
                            FAKE_OPENBLAS="$<TARGET_FILE:fake_openblas>")
-gtest_discover_tests(gpubench_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(gpubench_tests TEST_FILTER -RealGpu.Compute* ${discovery})
+gtest_discover_tests(gpubench_tests TEST_FILTER RealGpu.Compute* ${discovery} RUN_SERIAL ON)  # times a kernel
 
 file(GLOB openblas_builds /usr/lib/*/openblas-pthread /usr/lib/*/openblas-openmp)
 foreach(folder IN LISTS openblas_builds)

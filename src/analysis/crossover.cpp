@@ -107,7 +107,7 @@ double share_above_one(const Entry& from, const Entry& to) {
 
 /// Spans the outermost of these positions that are about level.
 template <class Iterator>
-std::optional<LevelRange> level_among(Iterator begin, Iterator end) {
+std::optional<LevelRange> level_among(Iterator begin, const Iterator& end) {
   std::vector<const Entry*> entries;
   for (begin = std::find_if(begin, end, is_about_level); begin != end; ++begin)
     entries.push_back(&*begin);
