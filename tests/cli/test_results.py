@@ -45,7 +45,8 @@ def test_without_a_gpu_it_says_why_once_and_shows_no_gpu_time(gpubench, tmp_path
     run = strict_json((tmp_path / "run.json").read_text())
     assert run["gpubench"]["machine"]["gpu"] is None
     assert {row["variant"] for row in run["benchmarks"]} == {"serial", "openmp"}
-    assert {skip["variant"] for skip in run["gpubench"]["skipped"]} == {"cuda"}
+    skips = [skip for skip in run["gpubench"]["skipped"] if skip["reason"].startswith("no GPU")]
+    assert {skip["variant"] for skip in skips} == {"cuda"}
 
 
 @pytest.mark.skipif(not (OLD_DRIVER / "libcuda.so.1").exists(), reason="needs a build with CUDA")

@@ -70,7 +70,7 @@ TEST_F(RealGpu, TheBuiltInWorkloadsKeepToTheirStream) {
 
 // In a process of its own, as this error lasts until the process ends.
 TEST_F(RealGpu, AnIllegalAddressKeepsFinishedPoints) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  ::testing::GTEST_FLAG(death_test_style) = "threadsafe";  // GTEST_FLAG_SET needs 1.12
   const auto crash_and_report = [] {
     const Results results =
         run_sweep({crashing_workload()}, {.sizes = {10, 100, 200}}, quick_environment(real_gpu()));

@@ -22,7 +22,12 @@ add_executable(gpubench_reader_tests property_test.cpp)
 target_link_libraries(gpubench_reader_tests PRIVATE gpubench_readers GTest::gtest_main)
 target_compile_definitions(gpubench_reader_tests PRIVATE
                            KEPT_RUN="${PROJECT_SOURCE_DIR}/tests/data/format-1.json")
-gtest_discover_tests(gpubench_reader_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+set(properties TIMEOUT 300)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  # It destroys no member of an aggregate whose later initialiser throws (GCC bug 66139).
+  list(APPEND properties ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endif()
+gtest_discover_tests(gpubench_reader_tests DISCOVERY_MODE PRE_TEST PROPERTIES ${properties})
 
 # With Clang: cmake --build build --target gpubench_fuzz. See docs/development.md.
 add_executable(gpubench_fuzz EXCLUDE_FROM_ALL fuzz.cpp)
