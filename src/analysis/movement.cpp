@@ -1,4 +1,4 @@
-#include "src/analysis/movement.hpp"
+#include "src/analysis/comparison.hpp"
 
 #include <algorithm>
 #include <cmath>

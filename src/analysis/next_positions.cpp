@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "src/analysis/crossover.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

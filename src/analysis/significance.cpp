@@ -1,4 +1,4 @@
-#include "src/analysis/significance.hpp"
+#include "src/analysis/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -8,7 +8,7 @@
 
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

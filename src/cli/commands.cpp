@@ -6,13 +6,12 @@
 
 #include "gpubench/errors.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/cli/interrupt.hpp"
+#include "src/cli/process.hpp"
 #include "src/cli/options.hpp"
 #include "src/cli/publisher.hpp"
-#include "src/cli/terminal.hpp"
 #include "src/io/files.hpp"
 #include "src/measure/current_point.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/report/sections.hpp"
 #include "src/report/report.hpp"
 #include "src/results/reader.hpp"
 

@@ -1,4 +1,4 @@
-#include "src/cli/interrupt.hpp"
+#include "src/cli/process.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "src/cli/options.hpp"
-#include "src/cli/terminal.hpp"
 
 namespace gpubench {
 namespace {

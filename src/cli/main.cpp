@@ -1,9 +1,8 @@
 #include <exception>
 
 #include "gpubench/errors.hpp"
-#include "src/cli/interrupt.hpp"
+#include "src/cli/process.hpp"
 #include "src/cli/options.hpp"
-#include "src/cli/terminal.hpp"
 #include "src/plan/case.hpp"
 
 namespace gpubench {

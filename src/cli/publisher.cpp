@@ -8,8 +8,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/cli/interrupt.hpp"
-#include "src/cli/terminal.hpp"
+#include "src/cli/process.hpp"
 #include "src/io/files.hpp"
 #include "src/io/npy.hpp"
 #include "src/report/report.hpp"

@@ -1,4 +1,4 @@
-#include "src/cli/terminal.hpp"
+#include "src/cli/process.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

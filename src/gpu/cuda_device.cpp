@@ -9,10 +9,9 @@
 #include "gpubench/cuda_check.hpp"
 #include "src/gpu/cuda_helpers.hpp"
 #include "src/gpu/device.hpp"
-#include "src/gpu/nvml.hpp"
-#include "src/host/numa.hpp"
+#include "src/host/memory.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -102,4 +102,24 @@ std::string cuda_version(int code);
 std::string advice_for_old_driver(int driver, int runtime);
 std::string advice_for_missing_kernels(const std::string& name, int capability, int runtime);
 
+/// NVIDIA's management library, loaded at run time: some installs have neither it nor its header.
+class Nvml {
+ public:
+  /// `library` differs in tests.
+  explicit Nvml(const std::string& bus_address, const char* library = "libnvidia-ml.so.1");
+
+  /// Why the GPU's clocks are held down now. Empty without the library.
+  [[nodiscard]] std::set<Disturbance> throttling() const;
+
+  [[nodiscard]] GpuState state() const;
+
+ private:
+  /// 0 if the library, the function or the answer is missing.
+  template <class Answer, class... Question>
+  Answer ask(const char* function, Question... question) const;
+
+  void* library_;
+  void* device_ = nullptr;
+};
+
 }  // namespace gpubench

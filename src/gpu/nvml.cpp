@@ -1,4 +1,4 @@
-#include "src/gpu/nvml.hpp"
+#include "src/gpu/device.hpp"
 
 #include <dlfcn.h>
 

@@ -8,9 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <iterator>
 #include <memory>
-#include <ranges>
 #include <string_view>
 #include <system_error>
 #include <tuple>
@@ -28,23 +26,14 @@ using nlohmann::json;
 
 std::string bytes_of(const fs::path& path) {
   std::error_code no_size;  // a pipe has none
-  const std::size_t size = fs::is_regular_file(path, no_size) ? fs::file_size(path, no_size) : 0;
-  std::string bytes;
-  try {
-    std::ifstream file;
-    file.exceptions(std::ios::failbit);
-    file.open(path, std::ios::binary);
-    if (size <= largest_json_bytes) {
-      bytes.reserve(size);
-      const std::ranges::subrange all{std::istreambuf_iterator<char>(file), std::default_sentinel};
-      std::ranges::copy(all | std::views::take(largest_json_bytes + 1), std::back_inserter(bytes));
-    }
-  } catch (const std::ios::failure&) {
+  const std::size_t room = std::min(fs::file_size(path, no_size), largest_json_bytes) + 1;
+  const auto bytes = std::make_unique_for_overwrite<char[]>(room);  // only what is read is touched
+  std::ifstream file(path, std::ios::binary);
+  const std::size_t size = file.read(bytes.get(), room).gcount();
+  if (!file.is_open() || file.bad())
     refuse_file(path, "cannot be read: " + std::generic_category().message(errno));
-  }
-  if (std::max(size, bytes.size()) > largest_json_bytes)
-    refuse_file(path, "is larger than 1 GiB, which no result file is");
-  return bytes;
+  if (size > largest_json_bytes) refuse_file(path, "is larger than 1 GiB, which no result file is");
+  return {bytes.get(), size};
 }
 
 /// PowerShell saves UTF-16. What follows a broken character is left off, for the parser to report.

@@ -1,15 +1,45 @@
+// NumPy's .npy format, versions 1 to 3.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <ios>
+#include <istream>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "gpubench/dtype.hpp"
-#include "src/io/npy_header.hpp"
 
 namespace gpubench {
+
+enum class NumberKind : std::uint8_t { boolean, unsigned_integer, signed_integer, floating };
+
+struct NpyType {
+  NumberKind kind = NumberKind::floating;
+  std::size_t bytes = 0;
+  bool operator==(const NpyType&) const = default;
+};
+
+NpyType npy_type_of(DType dtype);
+
+/// In gpubench's style: "u16", "f32", "bool".
+std::string name_of(NpyType type);
+
+struct NpyHeader {
+  NpyType type;  ///< of each part, if complex
+  bool is_complex = false;
+  bool is_byte_swapped = false;
+  bool is_fortran_order = false;
+  std::vector<std::size_t> shape;
+  std::size_t size = 1;
+};
+
+/// Leaves `in` at the data. Throws InputError, without the file's name.
+NpyHeader read_npy_header(std::istream& in);
+
+std::string format_npy_header(DType dtype, bool is_complex, const std::vector<std::size_t>& shape);
 
 /// A .npy file whose header is sound and agrees with its length. Errors are InputErrors that name
 /// it.

@@ -1,4 +1,4 @@
-#include "src/io/npy_header.hpp"
+#include "src/io/npy.hpp"
 
 #include <fmt/format.h>
 

@@ -54,4 +54,19 @@ class Pattern {
   regex_t compiled_{};
 };
 
+// Plain text, set in Markdown so that it stays plain text.
+
+namespace markdown {
+
+/// Also against GitHub's links from bare addresses, "@names" and "#numbers".
+std::string escaped(std::string_view plain);
+
+/// Of a table.
+std::string line_of(const std::vector<std::string>& cells);
+
+/// After a blank line, unless there are none.
+std::string bullets(const std::vector<std::string>& items);
+
+}  // namespace markdown
+
 }  // namespace gpubench

@@ -1,4 +1,4 @@
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

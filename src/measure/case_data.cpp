@@ -1,4 +1,4 @@
-#include "src/measure/case_data.hpp"
+#include "src/measure/trial.hpp"
 
 #include <utility>
 

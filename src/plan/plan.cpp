@@ -9,9 +9,7 @@
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
 #include "src/plan/settings.hpp"
-#include "src/plan/user_inputs.hpp"
 
 namespace gpubench {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 #include "src/results/reader.hpp"
 
 namespace gpubench {

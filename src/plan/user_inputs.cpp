@@ -1,4 +1,3 @@
-#include "src/plan/user_inputs.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +6,7 @@
 #include <tuple>
 
 #include "gpubench/errors.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 #include "src/plan/settings.hpp"
 
 namespace gpubench {

@@ -5,7 +5,6 @@
 
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
 #include "src/plan/case.hpp"
 #include "src/results/writer.hpp"
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/io/markdown_text.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

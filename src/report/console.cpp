@@ -1,11 +1,80 @@
-#include "src/report/report.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
 
 #include "src/io/strings.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/report/report.hpp"
 #include "src/report/sections.hpp"
 
 namespace gpubench {
 namespace {
+
+constexpr std::size_t page_width = 100;
+constexpr std::size_t widest_group = 4;
+
+using Headings = std::span<const Grid::Heading>;
+
+std::string as_line(const std::string& text) {
+  return printable(text.substr(0, text.find_last_not_of(' ') + 1)) + '\n';
+}
+
+std::size_t first_group_size(Headings columns) {
+  const auto is_other = [&](const Grid::Heading& one) { return one.group != columns[0].group; };
+  return std::ranges::find_if(columns, is_other) - columns.begin();
+}
+
+/// As many whole groups as fit.
+std::size_t first_block_size(Headings columns, std::size_t most) {
+  std::size_t count = first_group_size(columns);
+  while (count < columns.size() && count + first_group_size(columns.subspan(count)) <= most)
+    count += first_group_size(columns.subspan(count));
+  return count;
+}
+
+std::string rules_over(Headings columns) {
+  std::string rules;
+  for (; !columns.empty(); columns = columns.subspan(first_group_size(columns))) {
+    const std::string& group = columns[0].group;
+    const std::size_t width = (first_group_size(columns) * cell_width) - 2;
+    std::string text = group.size() + 2 <= width ? ' ' + group + ' ' : group;
+    if (group.empty()) text.assign(width, ' ');
+    if (text.size() > width && text.find(' ') <= width) text.resize(text.find(' '));
+    rules += fmt::format(" {:-^{}.{}} ", text, width, width);
+  }
+  return rules;
+}
+
+class Margin {
+ public:
+  explicit Margin(const Grid& grid) : has_names_(grid.has_names) {
+    for (std::size_t k = 0; k < grid.label_titles.size(); ++k) {
+      std::size_t width = grid.label_titles[k].size();
+      for (const Grid::Line& line : grid.lines) width = std::max(width, line.labels[k].size());
+      widths_.push_back(k == 0 && !has_names_ ? std::max(width, cell_width) : width + 2);
+    }
+    const std::size_t cells = std::min(grid.columns.size(), (page_width / cell_width) - 1);
+    if (has_names_) widths_[0] = std::min(widths_[0], page_width - (cells * cell_width));
+  }
+
+  /// A name that is too long gets lines of its own, which go into `above`.
+  [[nodiscard]] std::string text(const std::vector<std::string>& labels, std::string& above) const {
+    if (has_names_) {
+      const bool fits = labels[0].size() <= widths_[0];
+      if (!fits) above += paragraph(labels[0]);
+      return fmt::format("{:<{}}", fits ? labels[0] : "", widths_[0]);
+    }
+    std::string margin;
+    for (std::size_t k = 0; k < labels.size(); ++k)
+      margin += fmt::format("{:>{}}", labels[k], widths_[k]);
+    return margin + ' ';
+  }
+
+ private:
+  bool has_names_;
+  std::vector<std::size_t> widths_;
+};
 
 std::string section_text(const Section& section) {
   std::string text = paragraph(section.name + ": " + section.subject) + '\n';
@@ -19,6 +88,37 @@ std::string section_text(const Section& section) {
 }
 
 }  // namespace
+
+std::string console_text(const Grid& grid) {
+  std::string text;
+  const Margin margin(grid);
+  const std::string titles = margin.text(grid.label_titles, text);
+  const std::size_t most =
+      (page_width - std::min(titles.size(), page_width - (widest_group * cell_width))) / cell_width;
+  for (std::size_t first = 0; first < grid.columns.size();) {
+    const Headings rest = Headings(grid.columns).subspan(first);
+    const Headings block = rest.first(first_block_size(rest, most));
+    std::string heading = titles;
+    for (const Grid::Heading& column : block)
+      heading += fmt::format("{:>{}.{}} ", column.title, cell_width - 1, cell_width - 1);
+    text += (first == 0 ? "" : "\n") +
+            as_line(std::string(titles.size(), ' ') + rules_over(block)) + as_line(heading);
+    for (const Grid::Line& line : grid.lines) {
+      std::string row = margin.text(line.labels, text);
+      for (const auto& [figure, mark] : std::span(line.cells).subspan(first, block.size()))
+        row += fmt::format("{:>{}}{}", figure, cell_width - 1, mark);
+      text += as_line(row);
+    }
+    first += block.size();
+  }
+  std::string key;
+  for (const std::string& entry : grid.key) {
+    if (!key.empty() && key.size() + 2 + entry.size() > page_width)
+      text += as_line(std::exchange(key, ""));
+    key += "  " + entry;
+  }
+  return key.empty() ? text : text + as_line(key);
+}
 
 std::string console_report(const Results& results) {
   if (results.rows.empty()) return "";

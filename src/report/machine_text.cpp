@@ -1,10 +1,10 @@
-#include "src/report/machine_text.hpp"
+#include "src/report/sections.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "src/analysis/warnings.hpp"
-#include "src/io/markdown_text.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/io/strings.hpp"
 #include "src/report/sections.hpp"
 
 namespace gpubench {

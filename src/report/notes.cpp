@@ -9,8 +9,7 @@
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/io/numbers.hpp"
 #include "src/report/sentences.hpp"
 
 namespace gpubench {

@@ -7,9 +7,8 @@
 #include <vector>
 
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
-#include "src/report/grid.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/io/numbers.hpp"
+#include "src/report/sections.hpp"
 #include "src/report/sentences.hpp"
 #include "src/results/writer.hpp"
 

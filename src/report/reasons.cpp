@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "src/analysis/statistics.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 #include "src/report/sentences.hpp"
 
 namespace gpubench {

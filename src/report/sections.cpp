@@ -8,7 +8,7 @@
 #include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 #include "src/report/sentences.hpp"
 
 namespace gpubench {

@@ -1,15 +1,41 @@
 // What a report says, in plain text, before it is laid out for the console or as Markdown.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "src/analysis/series.hpp"
-#include "src/report/grid.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
+
+constexpr std::size_t cell_width = 9;  // the last character is for a mark
+
+struct Grid {
+  struct Heading {
+    std::string group;
+    std::string title;
+  };
+  struct Cell {
+    std::string text;
+    char mark = ' ';
+  };
+  struct Line {
+    std::vector<std::string> labels{};
+    std::vector<Cell> cells{};
+  };
+
+  std::vector<std::string> label_titles{};
+  std::vector<Heading> columns{};
+  std::vector<Line> lines{};
+  std::vector<std::string> key{};
+  bool has_names = false;  ///< for labels, one on each line, which are set to the left
+};
+
+/// In 100 columns. Groups that do not fit go on in another block.
+std::string console_text(const Grid& grid);
 
 struct Finding {
   std::string verdict;
@@ -43,5 +69,22 @@ struct Summary {
 
 /// A line for each series, with its crossovers and best speed-ups. Empty unless several have any.
 std::optional<Summary> summary_of(const Results& results);
+
+/// A line each for the CPU and, if there is one, the GPU.
+std::vector<std::string> hardware_lines(const Results& results);
+
+/// Those, and what starting CUDA took.
+std::vector<std::string> machine_lines(const Results& results);
+
+/// For the key of a table that holds the figures of --gpu-from.
+std::string recorded_key(const Results& results);
+
+Grid ceilings_grid(const Results& results);
+
+/// "OpenBLAS 0.3.26 (pthread, SkylakeX)"
+std::string library_text(const LibraryReport& library);
+
+/// What `gpubench machine` shows: the hardware, its ceilings, and the libraries.
+std::string machine_report(const Results& results);
 
 }  // namespace gpubench

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -12,8 +12,7 @@
 #include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -10,8 +10,7 @@
 #include <utility>
 
 #include "src/analysis/statistics.hpp"
-#include "src/io/units.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/io/numbers.hpp"
 
 namespace gpubench {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "gpubench/errors.hpp"
 #include "src/results/reader.hpp"
-#include "src/results/row_importer.hpp"
 #include "src/results/writer.hpp"
 
 namespace gpubench {

@@ -1,4 +1,4 @@
-#include "src/results/row_importer.hpp"
+#include "src/results/timings.hpp"
 
 #include <fmt/format.h>
 

@@ -102,4 +102,21 @@ void refine(const SweptCases& swept, Refining refining, RunContext& context);
 /// Really runs the calls that should repay the copies, and start-up.
 void check_reuse(const SweptCases& swept, RunContext& context);
 
+// Short turns in many rounds, so that a host's slow moments fall on every side and size alike.
+
+constexpr std::size_t fewest_rounds = 3;
+
+/// One row's turns, on a case that is prepared for it.
+struct Turns {
+  PreparedCase* prepared;
+  RowId row;
+  double call_seconds;  ///< as expected, and then as last measured
+  std::vector<double> times{};
+};
+
+/// Gives each of `all` a turn in every round, for about `seconds`. A case that has had its share of
+/// that time leaves early, with all its rows. Returns the error that ended the rounds, if one did.
+std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::size_t most_rounds,
+                                  RunContext& context);
+
 }  // namespace gpubench

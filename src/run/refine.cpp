@@ -7,7 +7,7 @@
 
 #include "src/analysis/statistics.hpp"
 #include "src/measure/preflight.hpp"
-#include "src/run/rounds.hpp"
+#include "src/run/context.hpp"
 
 namespace gpubench {
 namespace {
@@ -97,7 +97,7 @@ class SeriesRefiner {
         return position > crossover.crossing->low && position < crossover.crossing->high;
       };
       if (std::ranges::any_of(next_positions(crossover, cases_.between()), matters))
-        context_->recorder().add(CutShort{series_.id, crossover.pairing.challenger.name});
+        context_->recorder().add(&Results::cut_short, {series_.id, crossover.pairing.challenger.name});
     }
   }
 
@@ -216,7 +216,7 @@ class SeriesRefiner {
         for (std::size_t round = 0; round < baseline->times.size(); ++round)
           paired.rounds.push_back({baseline->times[round], challenger->times[round]});
         series_.paired.push_back(&paired);
-        context_->recorder().add(paired);
+        context_->recorder().add(&Results::paired, paired);
       }
     }
   }

@@ -43,7 +43,7 @@ void check_series(const Series& series, const Results& results, const SweptCases
         if (auto run = run_until_repaid(*prepared,
                                         {series.id, reuse.position, reuse.transfer, repays_startup},
                                         reuse, context.environment().max_time / 10))
-          context.recorder().add(std::move(*run));
+          context.recorder().add(&Results::reuse_runs, *run);
       }
     };
     const auto skipped = context.attempt(row.point, [&] {

@@ -1,4 +1,4 @@
-#include "src/run/rounds.hpp"
+#include "src/run/context.hpp"
 
 #include <algorithm>
 #include <map>

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "gpubench/errors.hpp"
-#include "src/io/units.hpp"
-#include "src/measure/forecast.hpp"
+#include "src/io/numbers.hpp"
 #include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/run/context.hpp"
@@ -87,7 +86,7 @@ class Sweep {
     History& history = history_of(point);
     history.forecast.learn(*point.subject, variant.call_seconds);
     if (history.first_call && !std::exchange(history.first_call_is_recorded, true))
-      context_->recorder().add(*history.first_call);
+      context_->recorder().add(&Results::first_calls, *history.first_call);
     ready_ = &point;
   }
 

@@ -9,7 +9,7 @@
 #include "src/analysis/comparison.hpp"
 #include "src/io/npy.hpp"
 #include "src/io/numbers.hpp"
-#include "src/report/machine_text.hpp"
+#include "src/report/sections.hpp"
 #include "src/report/report.hpp"
 #include "src/results/reader.hpp"
 #include "src/results/timings.hpp"

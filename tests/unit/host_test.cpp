@@ -3,9 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "src/gpu/nvml.hpp"
+#include "src/gpu/device.hpp"
 #include "src/host/memory.hpp"
-#include "src/host/numa.hpp"
 #include "src/host/threads.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/scratch_folder.hpp"

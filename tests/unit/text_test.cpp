@@ -1,6 +1,5 @@
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
-#include "src/io/units.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "reference/conv.hpp"
-#include "src/measure/case_data.hpp"
+#include "src/measure/trial.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {

@@ -1,12 +1,22 @@
-// A run that ends early keeps what it has finished. A thread of its own waits for Ctrl-C or a
-// crash, so it can write that even in the middle of a long call.
+// The process's streams and signals. Results go to standard output, and the rest to standard error.
+// A thread of its own waits for Ctrl-C or a crash, and writes what is finished even in a long call.
 #pragma once
 
 #include <functional>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 namespace gpubench {
+
+/// Throws InputError if standard output cannot be written, unless its reader has simply left.
+void print_result(std::string_view text);
+
+/// One line on standard error, after the program's name.
+void notice(std::string_view message);
+
+/// Replaces the progress line, if standard error is a terminal.
+void show_progress(std::string_view line);
 
 /// Handles SIGINT, SIGTERM and SIGHUP, and the signals of a crash unless another handler has them.
 /// Call it on the main thread, before any other starts.
