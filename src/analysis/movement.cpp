@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <string>
 #include <unordered_map>
 
 #include "src/analysis/statistics.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 #include "src/analysis/reuse.hpp"
 #include "src/analysis/statistics.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
+#include <numeric>
 
 namespace gpubench {
 namespace {
@@ -19,6 +19,39 @@ std::size_t left_out(std::size_t count) {
     if (tail > 0.025) return k == 0 ? 0 : k - 1;
     log_chance += std::log((n - static_cast<double>(k)) / static_cast<double>(k + 1));
   }
+}
+
+constexpr std::size_t fewest_to_trim = 7;
+constexpr double most_freedom = 100;            // t is close to normal by then
+constexpr std::size_t most_exact_pairs = 2500;  // and so is the count of pairs
+
+/// The chance that Student's t lies within plus or minus `t`: a finite series for whole `freedom`.
+double chance_within(double t, int freedom) {
+  const double angle = std::atan(t / std::sqrt(freedom));
+  const double cosine = std::cos(angle);
+  const bool is_odd = freedom % 2 == 1;
+  double term = is_odd ? cosine : 1;
+  double sum = 0;
+  for (int power = freedom % 2; power <= freedom - 2; power += 2) {
+    sum += term;
+    term *= cosine * cosine * (power + 1) / (power + 2);
+  }
+  sum *= std::sin(angle);
+  return is_odd ? (angle + sum) * 2 / std::numbers::pi : sum;
+}
+
+/// The orderings with k falling pairs are counted by the Gaussian binomial coefficient's k-th term.
+std::vector<double> rank_tail(std::size_t one, std::size_t other) {
+  std::vector<double> ways((one * other) + 1);
+  ways[0] = 1;
+  for (std::size_t step = 1; step <= one; ++step) {
+    for (std::size_t k = ways.size() - 1; k >= other + step; --k) ways[k] -= ways[k - other - step];
+    for (std::size_t k = step; k < ways.size(); ++k) ways[k] += ways[k - step];
+    const double share = static_cast<double>(step) / static_cast<double>(other + step);
+    for (double& count : ways) count *= share;
+  }
+  std::partial_sum(ways.begin(), ways.end(), ways.begin());
+  return ways;
 }
 
 }  // namespace
@@ -62,6 +95,53 @@ Estimate time_of(const Row& row) {
   std::ranges::transform(row.repetitions, medians.begin(),
                          [](const Measurement& one) { return one.time.median; });
   return estimate_median(std::move(medians));
+}
+
+Noise combined(Noise one, Noise other) {
+  const double first = one.error * one.error;
+  const double second = other.error * other.error;
+  const double weight = (first * first / one.freedom) + (second * second / other.freedom);
+  return {std::sqrt(first + second), weight > 0 ? std::pow(first + second, 2) / weight : 1};
+}
+
+Noise noise_of_middle(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const std::size_t trimmed = values.size() < fewest_to_trim ? 0 : values.size() / 5;
+  const double least = values[trimmed];
+  const double greatest = values[values.size() - 1 - trimmed];
+  for (double& value : values) value = std::clamp(value, least, greatest) - least;
+  const double mean = std::reduce(values.begin(), values.end()) / values.size();
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const auto kept = static_cast<double>(values.size() - (2 * trimmed));
+  return {std::sqrt(squares / kept / (kept - 1)), kept - 1};  // Yuen's
+}
+
+double chance_of(double change, Noise noise) {
+  if (change == 0) return 0.5;
+  const auto freedom = static_cast<int>(std::clamp(noise.freedom + 1e-9, 1.0, most_freedom));
+  const double within =
+      noise.error > 0 ? chance_within(std::abs(change) / noise.error, freedom) : 1;
+  return std::clamp((1 - std::copysign(within, change)) / 2, 0.0, 1.0);
+}
+
+double RankTest::chance_of_rise(std::span<const double> earlier, std::span<const double> later) {
+  double falls = 0;
+  for (const double before : earlier) {
+    for (const double after : later) {
+      if (after < before) falls += 1;
+      if (after == before) falls += 0.5;
+    }
+  }
+  const std::size_t pairs = earlier.size() * later.size();
+  if (pairs > most_exact_pairs) {
+    const double variance = static_cast<double>(pairs * (earlier.size() + later.size() + 1)) / 12;
+    return std::erfc(((pairs / 2.0) - falls - 0.5) / std::sqrt(2 * variance)) / 2;
+  }
+  const std::pair<std::size_t, std::size_t> counts = std::minmax({earlier.size(), later.size()});
+  std::vector<double>& tail = tails_[counts];
+  if (tail.empty()) tail = rank_tail(counts.first, counts.second);
+  return tail[static_cast<std::size_t>(std::ceil(falls))];
 }
 
 }  // namespace gpubench

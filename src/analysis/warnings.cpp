@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"

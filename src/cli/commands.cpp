@@ -1,18 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <optional>
 
-#include "gpubench/errors.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/cli/process.hpp"
 #include "src/cli/options.hpp"
+#include "src/cli/process.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/io/files.hpp"
 #include "src/measure/current_point.hpp"
-#include "src/report/sections.hpp"
 #include "src/report/report.hpp"
+#include "src/report/sections.hpp"
 #include "src/results/reader.hpp"
 
 namespace gpubench {

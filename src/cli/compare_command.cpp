@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <future>
 
 #include "gpubench/errors.hpp"
 #include "src/cli/options.hpp"
-#include "src/cli/publisher.hpp"
 #include "src/cli/process.hpp"
+#include "src/cli/publisher.hpp"
 #include "src/io/files.hpp"
 #include "src/io/strings.hpp"
 #include "src/report/report.hpp"

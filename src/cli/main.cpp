@@ -1,8 +1,7 @@
 #include <exception>
 
-#include "gpubench/errors.hpp"
-#include "src/cli/process.hpp"
 #include "src/cli/options.hpp"
+#include "src/cli/process.hpp"
 #include "src/plan/case.hpp"
 
 namespace gpubench {

@@ -1,8 +1,5 @@
 #include "src/cli/options.hpp"
 
-#include <filesystem>
-#include <utility>
-
 #include "src/cli/flags.hpp"
 #include "src/host/host.hpp"
 #include "src/io/files.hpp"

@@ -2,8 +2,8 @@
 
 #include "gpubench/errors.hpp"
 #include "src/cli/options.hpp"
-#include "src/cli/publisher.hpp"
 #include "src/cli/process.hpp"
+#include "src/cli/publisher.hpp"
 #include "src/io/files.hpp"
 #include "src/report/report.hpp"
 #include "src/results/reader.hpp"

@@ -12,7 +12,6 @@
 #include "src/io/files.hpp"
 #include "src/io/npy.hpp"
 #include "src/report/report.hpp"
-#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

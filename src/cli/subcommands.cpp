@@ -1,6 +1,4 @@
 // The commands besides measuring, and the flags that each takes.
-#include <cstdint>
-#include <vector>
 
 #include "src/cli/flags.hpp"
 #include "src/io/files.hpp"

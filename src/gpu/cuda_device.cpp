@@ -3,15 +3,13 @@
 
 #include <array>
 #include <fstream>
-#include <string>
 #include <type_traits>
 
 #include "gpubench/cuda_check.hpp"
 #include "src/gpu/cuda_helpers.hpp"
 #include "src/gpu/device.hpp"
-#include "src/host/memory.hpp"
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

@@ -6,8 +6,6 @@
 #include <fstream>
 #include <limits>
 #include <sstream>
-#include <string>
-#include <vector>
 
 #include "src/host/host.hpp"
 #include "src/io/strings.hpp"

@@ -11,7 +11,6 @@
 #include <atomic>
 #include <bitset>
 #include <cctype>
-#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 

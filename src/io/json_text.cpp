@@ -9,11 +9,8 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
-#include <string_view>
 #include <system_error>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "gpubench/errors.hpp"
 #include "src/io/strings.hpp"
@@ -26,13 +23,16 @@ using nlohmann::json;
 
 std::string bytes_of(const fs::path& path) {
   std::error_code no_size;  // a pipe has none
-  const std::size_t room = std::min(fs::file_size(path, no_size), largest_json_bytes) + 1;
+  const std::size_t known = fs::file_size(path, no_size);
+  const bool is_too_large = !no_size && known > largest_json_bytes;
+  const std::size_t room = is_too_large ? 0 : std::min(known, largest_json_bytes) + 1;
   const auto bytes = std::make_unique_for_overwrite<char[]>(room);  // only what is read is touched
   std::ifstream file(path, std::ios::binary);
   const std::size_t size = file.read(bytes.get(), room).gcount();
   if (!file.is_open() || file.bad())
     refuse_file(path, "cannot be read: " + std::generic_category().message(errno));
-  if (size > largest_json_bytes) refuse_file(path, "is larger than 1 GiB, which no result file is");
+  if (is_too_large || size > largest_json_bytes)
+    refuse_file(path, "is larger than 1 GiB, which no result file is");
   return {bytes.get(), size};
 }
 

@@ -7,7 +7,6 @@
 #include <charconv>
 #include <map>
 #include <set>
-#include <string_view>
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"

@@ -2,9 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <functional>
 #include <set>
-#include <string>
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"

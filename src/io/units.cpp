@@ -6,8 +6,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <span>
-#include <string_view>
 
 namespace gpubench {
 namespace {

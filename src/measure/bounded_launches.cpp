@@ -1,4 +1,4 @@
-#include "src/measure/bounded_launches.hpp"
+#include "src/measure/queueing.hpp"
 
 #include <algorithm>
 #include <utility>

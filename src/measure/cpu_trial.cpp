@@ -1,11 +1,9 @@
 #include <utility>
-#include <vector>
 
 #include "src/host/threads.hpp"
 #include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/measure/trial.hpp"
-#include "src/plan/case.hpp"
 
 namespace gpubench {
 namespace {

@@ -2,8 +2,8 @@
 #include <array>
 #include <bit>
 
-#include "src/measure/ceilings.hpp"
 #include "src/measure/preflight.hpp"
+#include "src/measure/sampler.hpp"
 
 namespace gpubench {
 namespace {

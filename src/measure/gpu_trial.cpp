@@ -1,13 +1,10 @@
 #include <algorithm>
 #include <list>
 #include <map>
-#include <string>
 #include <utility>
-#include <vector>
 
-#include "src/measure/bounded_launches.hpp"
+#include "src/measure/queueing.hpp"
 #include "src/measure/sampler.hpp"
-#include "src/measure/transfers.hpp"
 #include "src/measure/trial.hpp"
 
 namespace gpubench {

@@ -1,4 +1,3 @@
-#include <omp.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +9,7 @@
 #include "gpubench/simd.hpp"
 #include "gpubench/sweep.hpp"
 #include "src/host/threads.hpp"
-#include "src/measure/ceilings.hpp"
+#include "src/measure/sampler.hpp"
 
 namespace gpubench {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"

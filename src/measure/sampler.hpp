@@ -1,8 +1,9 @@
-// The one loop that turns calls into a median.
+// The one loop that turns calls into a median, and the ceilings that are measured with it.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <set>
 
 #include "src/gpu/device.hpp"
 #include "src/measure/environment.hpp"
@@ -47,5 +48,21 @@ class EventTimer {
   bool call_is_short_ = false;  // unknown at first, and a first call may load a kernel
   bool last_was_held_ = false;
 };
+
+constexpr std::size_t chased_loads = 4096;  // in each call, for the latency of memory
+
+using OnCeiling = std::function<void(Ceiling, double value)>;
+
+/// Each measures those of `wanted` that are on its side. One whose memory cannot be had, or whose
+/// units the hardware lacks, is left out.
+void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& environment,
+                           HostCache cache, const OnCeiling& found);
+void measure_gpu_ceilings(const std::set<Ceiling>& wanted, const Environment& environment,
+                          const OnCeiling& found);
+
+/// By the same sampler as every point, but not by the user's settings for points.
+inline double median_seconds(const Probe& probe, const Clock& clock) {
+  return sample(probe, {.time_limit = 0.2}, clock).time.median;
+}
 
 }  // namespace gpubench

@@ -1,4 +1,4 @@
-#include "src/measure/transfers.hpp"
+#include "src/measure/queueing.hpp"
 
 #include <algorithm>
 #include <cmath>

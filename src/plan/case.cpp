@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
 

@@ -7,8 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "gpubench/errors.hpp"
-#include "gpubench/workload.hpp"
 #include "src/io/strings.hpp"
 #include "src/plan/case.hpp"
 

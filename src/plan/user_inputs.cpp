@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"

@@ -6,7 +6,6 @@
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
 #include "src/plan/case.hpp"
-#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

@@ -1,6 +1,5 @@
 
 #include "src/report/report.hpp"
-#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

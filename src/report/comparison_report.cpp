@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

@@ -4,13 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
-#include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
-#include "src/report/sentences.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

@@ -4,13 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 #include "src/report/sections.hpp"
-#include "src/report/sentences.hpp"
-#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {

@@ -1,12 +1,11 @@
 
 #include <fmt/format.h>
 
-#include <optional>
 #include <ranges>
 
 #include "src/analysis/statistics.hpp"
 #include "src/io/numbers.hpp"
-#include "src/report/sentences.hpp"
+#include "src/report/sections.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,11 +5,9 @@
 
 #include <algorithm>
 
-#include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
-#include "src/report/sentences.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

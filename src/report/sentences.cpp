@@ -1,4 +1,4 @@
-#include "src/report/sentences.hpp"
+#include "src/report/sections.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

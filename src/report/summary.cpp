@@ -1,18 +1,12 @@
 #include "src/report/sections.hpp"
-#include "src/report/sentences.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
-#include <set>
-#include <vector>
 
-#include "src/analysis/crossover.hpp"
-#include "src/analysis/series.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/io/strings.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <set>
-#include <utility>
 
 #include "src/analysis/statistics.hpp"
 #include "src/io/numbers.hpp"

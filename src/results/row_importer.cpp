@@ -4,11 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <string_view>
-#include <utility>
-
-#include "src/analysis/statistics.hpp"
 
 namespace gpubench {
 namespace {

@@ -1,10 +1,9 @@
 
 #include <algorithm>
 
-#include "src/analysis/series.hpp"
 #include "src/analysis/statistics.hpp"
 #include "src/analysis/warnings.hpp"
-#include "src/report/sentences.hpp"
+#include "src/report/sections.hpp"
 #include "src/results/writer.hpp"
 
 namespace gpubench {

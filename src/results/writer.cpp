@@ -1,7 +1,6 @@
 #include "src/results/writer.hpp"
 
 #include <array>
-#include <cmath>
 
 #include "src/analysis/limits.hpp"
 #include "src/analysis/statistics.hpp"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <list>
-#include <utility>
 
 #include "src/analysis/statistics.hpp"
 #include "src/measure/preflight.hpp"
@@ -97,7 +96,8 @@ class SeriesRefiner {
         return position > crossover.crossing->low && position < crossover.crossing->high;
       };
       if (std::ranges::any_of(next_positions(crossover, cases_.between()), matters))
-        context_->recorder().add(&Results::cut_short, {series_.id, crossover.pairing.challenger.name});
+        context_->recorder().add(&Results::cut_short,
+                                 {series_.id, crossover.pairing.challenger.name});
     }
   }
 

@@ -1,8 +1,6 @@
 #include "src/run/context.hpp"
 
 #include <algorithm>
-#include <map>
-#include <string>
 #include <tuple>
 
 namespace gpubench {

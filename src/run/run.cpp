@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "gpubench/errors.hpp"
-#include "src/analysis/limits.hpp"
 #include "src/analysis/prediction.hpp"
 #include "src/host/host.hpp"
 #include "src/run/context.hpp"

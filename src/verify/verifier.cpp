@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
-#include "gpubench/errors.hpp"
 #include "src/measure/current_point.hpp"
 #include "src/plan/case.hpp"
 

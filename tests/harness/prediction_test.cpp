@@ -1,6 +1,6 @@
 #include "src/analysis/prediction.hpp"
 
-#include "src/measure/ceilings.hpp"
+#include "src/measure/sampler.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {

@@ -1,5 +1,5 @@
 #include "src/analysis/warnings.hpp"
-#include "src/measure/ceilings.hpp"
+#include "src/measure/sampler.hpp"
 #include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {

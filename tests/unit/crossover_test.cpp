@@ -1,4 +1,4 @@
-#include "src/report/sentences.hpp"
+#include "src/report/sections.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
