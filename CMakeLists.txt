@@ -86,6 +86,8 @@ target_compile_definitions(gpubench_harness PRIVATE GPUBENCH_BIN_TO_DATA="${bin_
   GPUBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
 set_source_files_properties(src/measure/host_ceilings.cpp src/measure/sampler.cpp  # which are timed
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
+set_source_files_properties(src/io/json_text.cpp  # which may parse hundreds of megabytes
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 gpubench_library(main STATIC src/cli/*.cpp)
 gpubench_compile_quickly(gpubench_main)
