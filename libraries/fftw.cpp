@@ -3,7 +3,9 @@
 #include <fftw3.h>
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 
 #include "gpubench/dtype.hpp"
@@ -12,6 +14,10 @@
 
 namespace gpubench::libraries {
 namespace {
+
+// A plan holds tables about as large as its transform.
+constexpr std::size_t most_kept_plans = 100;
+constexpr std::ptrdiff_t longest_kept_plan = 1 << 16;
 
 /// One precision of FFTW. The two have the same functions under different prefixes.
 template <class T>
@@ -76,8 +82,17 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
   api.template get<decltype(fftw_plan_with_nthreads)>("plan_with_nthreads")(threads);
   api.template get<decltype(fftw_set_timelimit)>("set_timelimit")(planner.seconds_left());
 
-  // The simpler planners call each other by names that a loaded MKL would take over.
+  // Two searches can find plans a factor of 2 apart, so variants that need the same one share it.
+  using Plans = std::map<std::tuple<std::ptrdiff_t, int, unsigned>, FftwPlan>;
+  static auto& kept = *new Plans;  // never destroyed, as the library may go first
   const fftw_iodim64 axis{std::max(std::ssize(in), std::ssize(out)), 1, 1};
+  const std::tuple key(axis.n, threads, planner.flags());
+  if (kept.contains(key)) {
+    *this = kept.at(key);
+    return;
+  }
+
+  // The simpler planners call each other by names that a loaded MKL would take over.
   const auto make = [&]<class... Options>(const std::string& kind, Options... options) {
     using Make = void*(int, const fftw_iodim64*, int, const fftw_iodim64*, In*, Out*, Options...);
     void* const made = api.template get<Make>("plan_guru64_" + kind)(
@@ -91,6 +106,8 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
   } else {
     make(PartsOf<Out>::is_complex ? "dft_r2c" : "dft_c2r", planner.flags());
   }
+  if (kept.size() == most_kept_plans) kept.clear();
+  if (axis.n <= longest_kept_plan && planner.seconds_left() > 0) kept.emplace(key, *this);
 }
 
 template class FftwPlan<std::complex<float>, std::complex<float>>;

@@ -26,8 +26,7 @@ inline Param fftw_planner_param() {
           .choices = {"estimate", "measure", "patient"}};
 }
 
-/// One search, for one plan or several. It starts with no wisdom, so that its time is a first
-/// one's.
+/// One search, for one plan or several. It starts with no wisdom.
 class FftwPlanner {
  public:
   /// `rigour` is a value of fftw_planner_param().
@@ -47,15 +46,17 @@ class FftwPlanner {
 template <class In, class Out>
 class FftwPlan {
  public:
-  /// Planning overwrites both arrays.
+  /// Planning overwrites both arrays. A short transform that was planned before keeps that plan.
   FftwPlan(std::span<In> in, std::span<Out> out, int threads, const FftwPlanner& planner);
 
   /// On any arrays that begin on a cache line. Several threads may call it at once.
   void operator()(const In* in, Out* out) const { execute_(plan_.get(), in, out); }
 
+  bool operator==(const FftwPlan&) const = default;
+
  private:
   std::shared_ptr<void> plan_;
-  void (*execute_)(void*, const In*, Out*);
+  void (*execute_)(void*, const In*, Out*) = nullptr;
 };
 
 }  // namespace gpubench::libraries

@@ -7,4 +7,4 @@ scripts/set-up.sh "$@"
 notice=build/cuda-choice/notice
 trap '[ ! -s $notice ] || cat $notice >&2' EXIT
 # Fewer tests than cores at once, as most start threads of their own.
-ctest --test-dir build --output-on-failure --parallel $((2 + $(nproc) / 4))
+ctest --test-dir build --output-on-failure --parallel $((2 + $(nproc) / 3))

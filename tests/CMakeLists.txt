@@ -56,6 +56,6 @@ foreach(file IN LISTS python_tests)
   else()
     add_test(NAME cli.${name} COMMAND sh -c "echo needs Python with matplotlib, numpy and pytest; exit 77")
   endif()
-  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 100  # start early
                        ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
 endforeach()

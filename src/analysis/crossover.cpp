@@ -20,6 +20,9 @@ using Entry = Speedups::value_type;
 
 bool is_ahead(const Entry& entry) { return entry.second.lead == Lead::ahead; }
 bool is_level(const Entry& entry) { return entry.second.lead == Lead::level; }
+bool is_uncertain_win(const Entry& entry) {
+  return is_level(entry) && entry.second.speedup.median > well_ahead;
+}
 double log_size(const Entry& entry) { return std::log(static_cast<double>(entry.first)); }
 
 bool is_about_level(const Entry& entry) {
@@ -48,6 +51,8 @@ std::vector<Streak> streaks_in(const Speedups& speedups) {
   Lead before = Lead::level;
   for (const Entry& entry : speedups) {
     const Lead lead = lead_of(entry.second.speedup);
+    if (lead == Lead::level && before == Lead::ahead && entry.second.speedup.median > well_ahead)
+      continue;
     if (lead != Lead::level && lead != before) streaks.emplace_back();
     if (lead != Lead::level) streaks.back().entries.push_back(&entry);
     before = lead;
@@ -72,9 +77,6 @@ void level_weak_streaks(Speedups& speedups) {
 
 /// A position that is only uncertain, at a speed-up well above 1, does not end a lead.
 void join_leads(Speedups& speedups) {
-  const auto is_uncertain_win = [](const Entry& entry) {
-    return is_level(entry) && entry.second.speedup.median > well_ahead;
-  };
   for (auto win = speedups.begin(); win != speedups.end(); ++win) {
     if (!is_ahead(*win)) continue;
     const auto next = std::find_if_not(std::next(win), speedups.end(), is_uncertain_win);

@@ -117,6 +117,12 @@ TEST(Crossover, AnUncertainSizeWithinALeadDoesNotMoveTheCrossing) {
   EXPECT_EQ(crossing_of(find_crossover(speedups)).high, 10'000);
 }
 
+TEST(Crossover, WinsOnBothSidesOfAnUncertainSizeBearEachOtherOut) {
+  Speedups speedups = swept({{10, 0.5}, {100, 1.5}, {1000, 1.5}, {10'000, 1.6}}).speedups;
+  speedups[1000] = {{1.4, 0.7, 2.8}, 1};
+  EXPECT_EQ(find_crossover(speedups).verdict, Verdict::crosses);
+}
+
 TEST(Crossover, AlwaysAndNever) {
   EXPECT_EQ(with_speedups({{10, 2}, {100, 2}}).verdict, Verdict::always);
   EXPECT_EQ(with_speedups({{10, 0.5}, {100, 0.8}}).verdict, Verdict::never);
