@@ -59,3 +59,4 @@ foreach(file IN LISTS python_tests)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 100  # start early
                        ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+set_tests_properties(cli.test_mistakes PROPERTIES RUN_SERIAL ON)

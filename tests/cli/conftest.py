@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build"))
 RESULTS = ROOT / "results"
 RECORDED = RESULTS / "histc.json"
+EXAMPLES = {"softplus": ROOT / "examples" / "minimal", "heat": ROOT / "examples" / "stencil"}
 HOSTILE = '=cmd|<script>alert(1)</script> *b* [a](http://x.example) @me \x1b[2J\n# "h" $x$'
 
 
@@ -46,9 +48,10 @@ def verdicts_of(comparison):
 
 
 def plain_environment():
-    """Without the user's own settings for OpenMP and Google Benchmark."""
-    settings = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "BENCHMARK_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(settings)}
+    """Without the user's own settings, and with few threads, as other tests run at the same time."""
+    settings = ("OMP_THREAD_LIMIT", "BENCHMARK_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(settings)}
+    return {**kept, "OMP_NUM_THREADS": "2"}
 
 
 class Program:
@@ -133,3 +136,33 @@ def with_gpu(tmp_path):
     ]:
         pytest.skip("needs a GPU")
     return program
+
+
+@pytest.fixture(scope="module")
+def build(prefix, tmp_path_factory):
+    programs = {}
+
+    def built(name, cuda="ON"):
+        if cuda == "ON" and (not cached("CMAKE_CUDA_COMPILER") or cached("GPUBENCH_CUDA") == "OFF"):
+            pytest.skip("needs the CUDA Toolkit")
+        if (name, cuda) not in programs:
+            folder = tmp_path_factory.mktemp(name)
+            shutil.copytree(EXAMPLES.get(name, ROOT / "tests" / name), folder / "source")
+            settings = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DGPUBENCH_CUDA={cuda}"]
+            configure(folder / "source", folder, *settings)
+            output_of(cached("CMAKE_COMMAND"), "--build", folder)
+            programs[name, cuda] = folder / name
+        return Program([programs[name, cuda]], tmp_path_factory.mktemp("run"))
+
+    return built
+
+
+@pytest.fixture
+def on_gpu(build, request):
+    def built(name):
+        program = build(name)  # first, so that it is compiled even with no GPU
+        request.getfixturevalue("with_gpu")
+        program.environment = plain_environment()
+        return program
+
+    return built

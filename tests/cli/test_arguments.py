@@ -100,6 +100,7 @@ def test_a_type_leaves_out_workloads_without_it(gpubench):
 
 
 def test_threads_follow_affinity(gpubench):
+    del gpubench.environment["OMP_NUM_THREADS"]
     one_cpu = {min(os.sched_getaffinity(0))}
     arguments = ("--filter=fill", "--sizes=10", "--benchmark_dry_run")
     options = {"preexec_fn": lambda: os.sched_setaffinity(0, one_cpu)}
