@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on every C++ source, with the flags of build/. Call it from the repository's root.
+"""Runs clang-tidy on the given sources, with the flags of build/, from the repository's root.
 
 Reading headers takes most of its time, so files that the build compiles as one are linted as one.
 They are pasted together, since the analyser and several checks pass over included files.

@@ -116,7 +116,9 @@ def run_in(document: Entry, name: str) -> Run:
         ceilings={key: positive(ceiling, "value") for key, ceiling in ceilings.items()},
         series=series_in([*document["benchmarks"], *recorded["rows"]], own, hardware),
         notes=notes_of(own),
-        skipped=[skip_text(skip) for skip in own["skipped"] if not skip["reason"].startswith("no GPU")],
+        skipped=[
+            skip_text(skip) for skip in own["skipped"] if not skip["reason"].startswith("no GPU")
+        ],
     )
 
 

@@ -48,7 +48,7 @@ def verdicts_of(comparison):
 
 
 def plain_environment():
-    """Without the user's own settings, and with few threads, as other tests run at the same time."""
+    """Without the user's own settings, and with few threads, as tests run side by side."""
     settings = ("OMP_THREAD_LIMIT", "BENCHMARK_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(settings)}
     return {**kept, "OMP_NUM_THREADS": "2"}

@@ -145,9 +145,7 @@ def with_a_small_stack_and_no_core():
         (805, -signal.SIGABRT, "crashed with SIGABRT"),
     ],
 )
-def test_a_crash_names_its_point_and_keeps_the_finished_ones(
-    faulty, tmp_path, size, status, cause
-):
+def test_a_crash_names_its_point_and_keeps_the_finished_ones(faulty, tmp_path, size, status, cause):
     arguments = (f"--sizes=10,{size}", "--json=run.json")
     done = faulty.quick(*arguments, status=status, preexec_fn=with_a_small_stack_and_no_core)
     assert f"FAILED openmp at {size}" in done.stdout

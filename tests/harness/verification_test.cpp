@@ -110,7 +110,7 @@ TEST_F(Verification, AllowsWorkElsewhereThatWaitsForTheUpload) {
   EXPECT_THAT(go().skipped, IsEmpty());
 }
 
-TEST_F(Verification, NeverRehearsesACallThatWaits) {
+TEST_F(Verification, NeverCapturesACallThatWaits) {
   on_gpu([&](auto in, auto out) {
     EXPECT_FALSE(gpu.is_capturing());
     kernel(1e-5)(in, out);
