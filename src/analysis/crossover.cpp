@@ -199,7 +199,8 @@ Crossover find_crossover(Speedups speedups, Pairing pairing, const Crossover* wi
   found.leads = leads_in(found.speedups);
   found.verdict = verdict_for(found.speedups, found.leads);
   const Entry& largest = *found.speedups.rbegin();
-  if (is_level(largest)) found.level = level_around(found.speedups, largest.first);
+  if (is_level(largest) && is_about_level(largest))
+    found.level = level_around(found.speedups, largest.first);
   if (found.verdict != Verdict::crosses) return found;
   auto& begins = found.leads.back().begins;
   if (begins && without_copies != nullptr && without_copies->crossing)

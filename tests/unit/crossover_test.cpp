@@ -78,6 +78,12 @@ TEST(Crossover, WhereTheCurvesRunSideBySideNoOneSizeIsNamed) {
                         "leads at no size"));
 }
 
+TEST(Crossover, AnUncertainEndIsNotHiddenBehindALevelRange) {
+  Speedups speedups = with_speedups({{10, 1}, {1000, 1}}).speedups;
+  speedups[10'000] = {{1.5, 0.9, 2.5}, 2};
+  EXPECT_THAT(said(find_crossover(speedups, all_pairings().at(2))), HasSubstr("(0.90x to 2.5x)"));
+}
+
 TEST(Crossover, ASlowRiseThroughTheNoiseIsNotLevel) {
   Speedups speedups{{1, {{0.1, 0.1, 0.1}}}, {10'000, {{3, 3, 3}}}};
   for (const auto& [size, speedup] : {std::pair{10, 0.8}, {100, 1.0}, {1000, 1.25}})
