@@ -9,7 +9,7 @@ project(gpubench VERSION 0.1.0 DESCRIPTION "CPU-versus-GPU microbenchmarks" LANG
 
 option(GPUBENCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUBENCH_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
-option(GPUBENCH_UNITY "Compile each folder as one file, which is several times quicker" ON)
+option(GPUBENCH_UNITY "Compile many sources as one file, which is several times quicker" ON)
 option(GPUBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -51,15 +51,23 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which finds one inside libstdc
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
 endif()
 
-# For code that is never timed: each folder is compiled as one file, and optimised only lightly.
-function(gpubench_compile_quickly target)
+# Compiles each folder as one file, so that headers are read once. The harness's folders share so
+# many templates that they make only two files: one that measures, and one that handles results.
+function(gpubench_compile_together target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${folder}")
+    string(REGEX REPLACE "^(gpu|host|measure|plan|verify)$" run group "${folder}")
+    string(REGEX REPLACE "^(analysis|io|report)$" results group "${group}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# For code that is never timed: the same, and optimised only lightly.
+function(gpubench_compile_quickly target)
+  gpubench_compile_together(${target})
   target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 endfunction()
 
@@ -109,6 +117,7 @@ target_compile_options(gpubench_cpu PRIVATE -fno-trapping-math -fno-math-errno -
 target_link_libraries(gpubench_cpu PUBLIC gpubench_libraries)
 
 gpubench_library(reference STATIC reference/*.cpp)
+gpubench_compile_together(gpubench_reference)
 target_link_libraries(gpubench_reference PRIVATE $<$<CXX_COMPILER_ID:Clang>:atomic>)  # sums of long doubles
 
 # Objects, because a static library would lose their self-registration.

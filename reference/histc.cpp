@@ -110,5 +110,6 @@ std::vector<std::int64_t> histc(std::span<const T> values, HistcRange<T> given, 
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
 GPUBENCH_INSTANTIATE(std::uint8_t)
+#undef GPUBENCH_INSTANTIATE
 
 }  // namespace gpubench::reference

@@ -137,5 +137,6 @@ Mismatch check_lu(std::span<const T> a, std::span<const T> factors,
   template Mismatch check_lu(std::span<const T>, std::span<const T>, std::span<const std::int32_t>);
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
+#undef GPUBENCH_INSTANTIATE
 
 }  // namespace gpubench::reference

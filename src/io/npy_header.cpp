@@ -71,11 +71,11 @@ class Literals {
   }
 
   template <class ReadItem>
-  void items(std::string_view open, std::string_view close, const ReadItem& read_item) {
-    expect(open);
-    while (!take(close)) {
+  void items(std::string_view opening, std::string_view closing, const ReadItem& read_item) {
+    expect(opening);
+    while (!take(closing)) {
       read_item();
-      if (!take(",")) return expect(close);
+      if (!take(",")) return expect(closing);
     }
   }
 

@@ -80,10 +80,7 @@ void borrow_gpu(const std::string& file, Plan& plan, Results& results) {
     throw InputError(fmt::format(
         "--gpu-from: '{}' was measured on data from --input, which this run lacks", file));
   }
-  const auto context = nlohmann::json::parse(saved.context_json);
-  const bool has_date = context.contains("date") && context.at("date").is_string();
-  results.recording = {file, has_date ? context.at("date").get<std::string>() : "an unknown date",
-                       saved.machine};
+  results.recording = {file, date_of(saved), saved.machine};
   results.machine.why_no_gpu = "--gpu-from took its place";
   results.cuda_startup = saved.cuda_startup;
   for (const auto& [ceiling, value] : saved.ceilings) {

@@ -222,6 +222,11 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
   return results;
 }
 
+std::string date_of(const Results& results) {
+  const auto date = nlohmann::json::parse(results.context_json).value("date", nlohmann::json());
+  return date.is_string() ? date.get<std::string>() : "an unknown date";
+}
+
 Results read_results(const std::filesystem::path& path) {
   return results_in(read_json(path), path);
 }

@@ -20,6 +20,9 @@ Results read_results(const std::filesystem::path& path);
 /// `file` is what read_json() gave for `path`.
 Results results_in(const nlohmann::json& file, const std::filesystem::path& path);
 
+/// When it was run, in words that can follow "of".
+std::string date_of(const Results& results);
+
 // The parts, for a comparison, which cannot hold all of a long file. `own` is its key `gpubench`.
 
 /// Call it before reading anything else.

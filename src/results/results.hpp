@@ -156,8 +156,7 @@ struct RunSettings {
 };
 
 struct Results {
-  std::string context_json = "{}";  ///< Google Benchmark's
-  std::map<std::string, std::string> extra_context{};
+  std::string context_json = "{}";  ///< Google Benchmark's, with the user's entries
   Machine machine{};
   RunSettings settings{};
   Ceilings ceilings{};

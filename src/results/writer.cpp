@@ -20,6 +20,13 @@ struct FilePart {
   }
 };
 
+Json point_fields(const PointId& point) {
+  Json fields = series_fields(point.series);
+  fields.update(
+      {{"variant", point.variant}, {"target", name_of(point.target)}, {"size", point.size}});
+  return fields;
+}
+
 Json work_fields(const Demand& demand) {
   Json fields{{"bytes", demand.cost.bytes},
               {"flops", demand.cost.flops},
@@ -256,13 +263,33 @@ std::map<std::string, std::string> library_fields(const Machine& machine) {
   return fields;
 }
 
+std::string context_with(const std::string& file, const std::map<std::string, std::string>& more) {
+  Json context = Json::parse(file).at("context");
+  for (const auto& [key, value] : more) {
+    if (!context.emplace(key, value).second) {
+      throw InputError("--benchmark_context: '" + key +
+                       "' is one of the context's own keys; choose another");
+    }
+  }
+  return strict_text(context);
+}
+
+Json series_fields(const SeriesId& series) {
+  Json params = Json::object();
+  for (const auto& [key, value] : series.params) params[key] = json_of(value);
+  return {{"workload", series.workload}, {"dtype", name_of(series.dtype)}, {"params", params}};
+}
+
+void mark_if_recorded(Json& entry, Target target, const Results& results) {
+  if (const auto& gpu = machine_for(target, results).gpu; gpu && is_recorded(target, results))
+    entry["recorded_on"] = gpu->name;
+}
+
 Json json_of(const ParamValue& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
 Json json_of(const Results& results) {
-  Json context = Json::parse(results.context_json);
-  for (const auto& [key, value] : results.extra_context) context[key] = value;
   const FilePart measured{&results, false};
   Json own{{"format", result_format},
            {"version", GPUBENCH_VERSION},
@@ -276,11 +303,13 @@ Json json_of(const Results& results) {
            {"first_calls", first_calls(measured)}};
   own.update(verdict_fields(results));
   own["recorded_gpu"] = recorded_gpu(results);
-  return {{"context", context}, {"benchmarks", benchmarks(measured)}, {"gpubench", own}};
+  return {{"context", Json::parse(results.context_json)},
+          {"benchmarks", benchmarks(measured)},
+          {"gpubench", own}};
 }
 
-std::string strict_text(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string strict_text(const Json& value) {
+  return value.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace gpubench

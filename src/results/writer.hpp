@@ -17,11 +17,15 @@ Json json_of(const Results& results);
 
 Json json_of(const ParamValue& value);
 
+/// The context of a `file` of Google Benchmark's, and `more`. Throws InputError if a key is in
+/// both.
+std::string context_with(const std::string& file, const std::map<std::string, std::string>& more);
+
 /// `machine.libraries` in the file.
 std::map<std::string, std::string> library_fields(const Machine& machine);
 
 /// Strict JSON in any locale, even if a file's name was not UTF-8.
-std::string strict_text(const Json& json);
+std::string strict_text(const Json& value);
 
 // What the parts of a JSON file have in common.
 
@@ -35,24 +39,10 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-inline Json series_fields(const SeriesId& series) {
-  Json params = Json::object();
-  for (const auto& [key, value] : series.params) params[key] = json_of(value);
-  return {{"workload", series.workload}, {"dtype", name_of(series.dtype)}, {"params", params}};
-}
-
-inline Json point_fields(const PointId& point) {
-  Json fields = series_fields(point.series);
-  fields.update(
-      {{"variant", point.variant}, {"target", name_of(point.target)}, {"size", point.size}});
-  return fields;
-}
+Json series_fields(const SeriesId& series);
 
 /// Names the hardware on an entry that rests on the figures of --gpu-from.
-inline void mark_if_recorded(Json& entry, Target target, const Results& results) {
-  if (const auto& gpu = machine_for(target, results).gpu; gpu && is_recorded(target, results))
-    entry["recorded_on"] = gpu->name;
-}
+void mark_if_recorded(Json& entry, Target target, const Results& results);
 
 /// `crossovers`, `param_crossovers` and `reuse`, as one object.
 Json verdict_fields(const Results& results);

@@ -4,7 +4,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "src/analysis/statistics.hpp"
@@ -12,6 +11,7 @@
 #include "src/measure/current_point.hpp"
 #include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
+#include "src/results/writer.hpp"
 
 namespace gpubench {
 namespace {
@@ -47,8 +47,7 @@ RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token s
 }
 
 Results RunContext::describe(const std::vector<Workload>& workloads) const {
-  Results results{.context_json = google_benchmark_context(),
-                  .extra_context = config_->context,
+  Results results{.context_json = context_with(empty_google_benchmark_file(), config_->context),
                   .machine = describe_host(environment_.threads),
                   .settings = {.cache = environment_.cache,
                                .seed = environment_.seed,
@@ -59,13 +58,6 @@ Results RunContext::describe(const std::vector<Workload>& workloads) const {
                   .openmp_startup = openmp_startup_};
   results.machine.is_optimised &= std::ranges::all_of(workloads, &Workload::is_optimised);
   results.machine.cache = cache_;
-  const auto own = nlohmann::ordered_json::parse(results.context_json);
-  for (const auto& [key, value] : config_->context) {
-    if (own.contains(key)) {
-      throw InputError(fmt::format(
-          "--benchmark_context: '{}' is one of the context's own keys; choose another", key));
-    }
-  }
   return results;
 }
 

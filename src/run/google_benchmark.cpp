@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace gpubench {
@@ -58,7 +57,7 @@ void initialize(const Schedule& schedule) {
 
 }  // namespace
 
-std::string google_benchmark_context() {
+std::string empty_google_benchmark_file() {
   // Not initialize(), which would mix the keys of BENCHMARK_CONTEXT into the library's own.
   benchmark::BenchmarkReporter::Context::executable_name = "gpubench";
   std::ostringstream text;
@@ -66,7 +65,7 @@ std::string google_benchmark_context() {
   reporter.SetOutputStream(&text);
   reporter.ReportContext(benchmark::BenchmarkReporter::Context());
   reporter.Finalize();
-  return nlohmann::ordered_json::parse(text.str()).at("context").dump();
+  return text.str();
 }
 
 HostCache google_benchmark_host_cache() {

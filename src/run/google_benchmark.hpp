@@ -24,8 +24,8 @@ struct ScheduledRow {
   std::function<void(Aggregate)> on_aggregate;     ///< only if every repetition had a result
 };
 
-/// Google Benchmark's description of the machine, as a JSON object. Call it before any rows run.
-std::string google_benchmark_context();
+/// JSON with no rows, for its `context`, which describes the machine. Call it before any rows run.
+std::string empty_google_benchmark_file();
 
 HostCache google_benchmark_host_cache();
 

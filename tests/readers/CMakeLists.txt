@@ -8,9 +8,10 @@ if(NOT GPUBENCH_HAS_SANITIZERS)
   set(flags "")
 endif()
 
-# Whole folders, since the harness has each as one object, which would clash with a part of it.
+# The harness has these folders as one object, which would clash with a part of it.
 set(src ${PROJECT_SOURCE_DIR}/src)
-file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/results/*.cpp ${src}/analysis/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/results/*.cpp ${src}/analysis/*.cpp
+     ${src}/report/*.cpp)
 add_library(gpubench_readers OBJECT ${sources} properties.cpp)
 gpubench_compile_quickly(gpubench_readers)
 target_link_libraries(gpubench_readers PUBLIC gpubench_harness gpubench_flags)
