@@ -15,7 +15,7 @@ constexpr double errors_for_95_percent = 1.645;  // on one side
 constexpr double rounding = 1e-9;                // so that 110 over 100 is not past 10%
 
 /// What one side has under one name.
-struct Showing {
+struct RowTimings {
   Sample sample{};
   const Timing* worst = nullptr;  ///< of its entries, in any run
 
@@ -30,8 +30,8 @@ struct Showing {
 
 struct Pair {
   std::string_view name;
-  Showing before{};
-  Showing after{};
+  RowTimings before{};
+  RowTimings after{};
 };
 
 /// In order of first appearance. A point that NEW left out speaks for the rows that it had, and a
@@ -46,14 +46,14 @@ std::vector<Pair> pairs_of(const Runs& before, const Runs& after) {
   for (const auto& [runs, side] : {std::pair(&before, &Pair::before), {&after, &Pair::after}}) {
     for (std::size_t run = 0; run < runs->size(); ++run) {
       for (const Timing& timing : (*runs)[run].rows) {
-        Showing& showing = pair_named(timing.name).*side;
-        showing.note(timing);
-        if (timing.status == Status::measured) showing.sample.entries.push_back({run, &timing});
+        RowTimings& timings = pair_named(timing.name).*side;
+        timings.note(timing);
+        if (timing.status == Status::measured) timings.sample.entries.push_back({run, &timing});
       }
     }
   }
 
-  std::unordered_map<std::string_view, Showing> skips;
+  std::unordered_map<std::string_view, RowTimings> skips;
   for (const TimedRun& run : after) {
     for (const Timing& skip : run.skips) skips[skip.point].note(skip);
   }
@@ -149,7 +149,7 @@ Comparison compare(const Runs& before, const Runs& after, Policy policy,
     if (pair.before.worst != nullptr && pair.after.worst != nullptr) ++comparison.rows_in_common;
     if (const auto verdict = verdict_by_status(pair)) {
       row.verdict = *verdict;
-      const Showing& lacking = *verdict == Change::added ? pair.before : pair.after;
+      const RowTimings& lacking = *verdict == Change::added ? pair.before : pair.after;
       if (lacking.worst != nullptr) row.reason = lacking.worst->reason;
     } else {
       places.push_back(comparison.rows.size());
@@ -157,7 +157,7 @@ Comparison compare(const Runs& before, const Runs& after, Policy policy,
     }
     comparison.rows.push_back(std::move(row));
   }
-  const std::vector<Movement> found = weigh(matched);
+  const std::vector<Movement> found = movements_of(matched);
   for (std::size_t index = 0; index < found.size(); ++index) {
     ComparedRow& row = comparison.rows[places[index]];
     row.movement = found[index];

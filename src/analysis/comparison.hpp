@@ -45,8 +45,8 @@ struct Movement {
   bool is_past_noise = true;
 };
 
-/// In the same order. Rows are weighed together, since each is one more chance of a false alarm.
-std::vector<Movement> weigh(const std::vector<Matched>& rows);
+/// In the same order. Rows are tested together, since each is one more chance of a false alarm.
+std::vector<Movement> movements_of(const std::vector<Matched>& rows);
 
 struct MovedCrossover {
   std::string name;

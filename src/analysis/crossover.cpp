@@ -4,17 +4,16 @@
 #include <array>
 #include <cmath>
 #include <iterator>
-#include <span>
 #include <utility>
 
 namespace gpubench {
 namespace {
 
-constexpr double about_level = 1.1;    // as a speed-up
-constexpr double well_ahead = 1.3;     // likewise
-constexpr double greatest_drift = 2;   // of one row; a gap beyond it is real
-constexpr double shortest_level = 3;   // as a factor of size
-constexpr double longest_flicker = 2;  // likewise
+constexpr double about_level = 1.1;       // as a speed-up
+constexpr double well_ahead = 1.3;        // likewise
+constexpr double greatest_drift = 2;      // of one row; a gap beyond it is real
+constexpr double shortest_level = 3;      // as a factor of size
+constexpr double longest_short_lead = 2;  // likewise
 
 using Entry = Speedups::value_type;
 
@@ -86,14 +85,14 @@ void join_leads(Speedups& speedups) {
 
 /// A short lead that is followed by another, at once or with no loss between, may be noise. The
 /// crossing can then be anywhere among them.
-void level_flicker(Speedups& speedups) {
+void level_short_leads(Speedups& speedups) {
   auto first = std::ranges::find_if(speedups, is_ahead);
   while (first != speedups.end()) {
     const auto past = std::find_if_not(first, speedups.end(), is_ahead);
     const auto next = std::find_if(past, speedups.end(), is_ahead);
     if (next == speedups.end()) return;
     const auto last = std::all_of(past, next, is_level) ? std::prev(past) : next;
-    if (last->first < longest_flicker * first->first)
+    if (last->first < longest_short_lead * first->first)
       std::for_each(first, next, [](Entry& entry) { entry.second.lead = Lead::level; });
     first = next;
   }
@@ -193,7 +192,7 @@ Crossover find_crossover(Speedups speedups, Pairing pairing, const Crossover* wi
     if (above != without_copies->speedups.begin() && !is_ahead(*std::prev(above)))
       estimate.lead = Lead::level;
   }
-  level_flicker(speedups);
+  level_short_leads(speedups);
 
   Crossover found{std::move(pairing), std::move(speedups)};
   found.leads = leads_in(found.speedups);

@@ -1,6 +1,5 @@
 #include "src/analysis/limits.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "src/analysis/statistics.hpp"
@@ -134,10 +133,12 @@ std::optional<Limit> binding_limit(const RowId& row, const Demand& demand,
   return longest(bounds_of(row, demand), ceilings);
 }
 
+double share_of(const Limit& limit, const Row& row) { return limit.seconds / time_of(row).median; }
+
 std::optional<Limit> limit_of(const Row& row, const Ceilings& ceilings) {
   const auto limit = binding_limit(row.id, row.demand, ceilings);
-  const bool is_beaten = limit && limit->bound == Bound::latency &&
-                         limit->seconds > share_beyond * time_of(row).median;
+  const bool is_beaten =
+      limit && limit->bound == Bound::latency && share_of(*limit, row) > share_beyond;
   return is_beaten ? work_limit(row.id.point, row.demand, ceilings) : limit;
 }
 

@@ -32,6 +32,9 @@ constexpr double share_beyond = 1.15;
 /// row beats is set aside.
 std::optional<Limit> limit_of(const Row& row, const Ceilings& ceilings);
 
+/// 1 if the row takes just as long as the limit allows.
+double share_of(const Limit& limit, const Row& row);
+
 /// The binding limit of the work alone, with no launch, fork or copy.
 std::optional<Limit> work_limit(const PointId& point, const Demand& demand,
                                 const Ceilings& ceilings);

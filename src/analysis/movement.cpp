@@ -12,6 +12,7 @@ namespace {
 
 using Values = std::vector<double>;
 using Family = std::vector<std::size_t>;
+using Scatter = std::map<std::string, Noise>;  ///< by kind of row
 
 constexpr double chance_within_family = 0.05;
 constexpr std::size_t neighbours = 8;     // that a row's change is set against
@@ -44,26 +45,25 @@ std::vector<Family> families_in(const std::vector<Matched>& rows) {
 }
 
 /// One run a side cannot show the noise between runs. But a real change moves a family's rows
-/// alike, or only some of them, so the closest quarter of their changes show it. By kind of row.
-std::map<std::string, Noise> guess_scatter(const std::vector<Matched>& rows,
-                                           const std::vector<Family>& families,
-                                           const std::vector<Movement>& found) {
+/// alike, or only some of them, so the closest quarter of their changes show it.
+Scatter guess_scatter(const std::vector<Matched>& rows, const std::vector<Family>& families,
+                      const std::vector<Movement>& found) {
   std::map<std::string, std::pair<Values, std::size_t>> gaps_and_rows;
   for (const Family& family : families) {
     if (family.size() < 2) continue;
-    auto& [skips, count] = gaps_and_rows[first_of(rows[family[0]].after).kind];
+    auto& [gaps, count] = gaps_and_rows[first_of(rows[family[0]].after).kind];
     count += family.size();
     for (std::size_t one = 0; one < family.size(); ++one) {
       for (std::size_t other = one - std::min(one, neighbours); other < one; ++other)
-        skips.push_back(std::abs(found[family[one]].change - found[family[other]].change));
+        gaps.push_back(std::abs(found[family[one]].change - found[family[other]].change));
     }
   }
-  std::map<std::string, Noise> scatter;
+  Scatter scatter;
   for (auto& [kind, seen] : gaps_and_rows) {
-    auto& [skips, count] = seen;
+    auto& [gaps, count] = seen;
     if (count < fewest_rows) continue;
-    std::sort(skips.begin(), skips.end());
-    scatter[kind] = {skips[skips.size() / 4] / quartile_of_gaps,
+    std::sort(gaps.begin(), gaps.end());
+    scatter[kind] = {gaps[gaps.size() / 4] / quartile_of_gaps,
                      std::min(count / 2.0, most_guess_freedom)};
   }
   return scatter;
@@ -105,64 +105,26 @@ Values scores_of(const Family& family, const std::vector<Matched>& rows, Sample 
   return scores;
 }
 
-/// Half of the allowed chance is shared among the rows. The other half is shared among the
-/// families, whose averages are steadier; a row of a family that has moved needs less proof.
-class Scales {
- public:
-  Scales(const std::vector<Matched>& rows, std::vector<Movement>& found)
-      : rows_(&rows),
-        found_(&found),
-        families_(families_in(rows)),
-        scatter_(guess_scatter(rows, families_, found)) {}
-
-  void weigh_all() {
-    for (const Family& family : families_) {
-      const Values before = scores_of(family, *rows_, &Matched::before);
-      const Values after = scores_of(family, *rows_, &Matched::after);
-      const auto level_for = [&](bool has_risen) {
-        const bool has_moved = before.size() > 1 && after.size() > 1 &&
-                               chance_between(before, after, has_risen, ranks_) <=
-                                   false_alarm_chance / 2 / families_.size();
-        return has_moved ? chance_within_family : false_alarm_chance / 2 / rows_->size();
-      };
-      const double for_rise = level_for(true);
-      const double for_fall = level_for(false);
-      for (const std::size_t index : family) {
-        Movement& movement = (*found_)[index];
-        const double chance = chance_for((*rows_)[index], movement);
-        movement.is_past_noise = chance <= (movement.change > 0 ? for_rise : for_fall);
-      }
-    }
+/// That noise alone moved the row this far. Also sets the movement's basis and error.
+double chance_for(const Matched& row, const Scatter& scatter, RankTest& ranks, Movement& movement) {
+  if (row.before.entries.size() > 1 || row.after.entries.size() > 1) {
+    const Values before = logs_of(row.before);
+    const Values after = logs_of(row.after);
+    movement.basis = Basis::several_runs;
+    movement.error = noise_between(before, after).error;
+    return chance_between(before, after, movement.change > 0, ranks);
   }
-
- private:
-  /// Also sets the movement's basis and error.
-  double chance_for(const Matched& row, Movement& movement) {
-    if (row.before.entries.size() > 1 || row.after.entries.size() > 1) {
-      const Values before = logs_of(row.before);
-      const Values after = logs_of(row.after);
-      movement.basis = Basis::several_runs;
-      movement.error = noise_between(before, after).error;
-      return chance_between(before, after, movement.change > 0, ranks_);
-    }
-    const auto& before = first_of(row.before).noise;
-    const auto& after = first_of(row.after).noise;
-    const auto& either = before ? before : after;
-    if (!either) return 0;
-    Noise noise = combined(before.value_or(*either), after.value_or(*either));
-    const auto scatter = scatter_.find(first_of(row.after).kind);
-    if (scatter != scatter_.end()) noise = combined(noise, scatter->second);
-    movement.basis = Basis::one_run;
-    movement.error = noise.error;
-    return chance_of(std::abs(movement.change), noise);
-  }
-
-  const std::vector<Matched>* rows_;
-  std::vector<Movement>* found_;
-  std::vector<Family> families_;
-  std::map<std::string, Noise> scatter_;
-  RankTest ranks_;
-};
+  const auto& before = first_of(row.before).noise;
+  const auto& after = first_of(row.after).noise;
+  const auto& either = before ? before : after;
+  if (!either) return 0;
+  Noise noise = combined(before.value_or(*either), after.value_or(*either));
+  const auto guessed = scatter.find(first_of(row.after).kind);
+  if (guessed != scatter.end()) noise = combined(noise, guessed->second);
+  movement.basis = Basis::one_run;
+  movement.error = noise.error;
+  return chance_of(std::abs(movement.change), noise);
+}
 
 }  // namespace
 
@@ -174,12 +136,33 @@ double Sample::median_seconds() const {
   return estimate_median(std::move(times)).median;
 }
 
-std::vector<Movement> weigh(const std::vector<Matched>& rows) {
+std::vector<Movement> movements_of(const std::vector<Matched>& rows) {
   std::vector<Movement> found;
   found.reserve(rows.size());
   for (const Matched& row : rows)
     found.push_back({.change = std::log(row.after.median_seconds() / row.before.median_seconds())});
-  Scales(rows, found).weigh_all();
+  const std::vector<Family> families = families_in(rows);
+  const Scatter scatter = guess_scatter(rows, families, found);
+  RankTest ranks;
+
+  // Half of the allowed chance is shared among the rows. The other half is shared among the
+  // families, whose averages are steadier; a row of a family that has moved needs less proof.
+  for (const Family& family : families) {
+    const Values before = scores_of(family, rows, &Matched::before);
+    const Values after = scores_of(family, rows, &Matched::after);
+    const auto level_for = [&](bool has_risen) {
+      const bool has_moved = before.size() > 1 && after.size() > 1 &&
+                             chance_between(before, after, has_risen, ranks) <=
+                                 false_alarm_chance / 2 / families.size();
+      return has_moved ? chance_within_family : false_alarm_chance / 2 / rows.size();
+    };
+    const double for_rise = level_for(true);
+    const double for_fall = level_for(false);
+    for (const std::size_t index : family) {
+      const double chance = chance_for(rows[index], scatter, ranks, found[index]);
+      found[index].is_past_noise = chance <= (found[index].change > 0 ? for_rise : for_fall);
+    }
+  }
   return found;
 }
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "src/io/strings.hpp"
+
 namespace gpubench {
 namespace {
 
@@ -103,9 +105,7 @@ std::size_t position_of(const PointId& point, const Series& series) {
 
 const Row* row_for(const Series& series, const RowId& like, std::size_t position) {
   const auto found = std::ranges::find_if(series.rows, [&](const Row* row) {
-    const RowId& id = row->id;
-    return id.point.variant == like.point.variant && id.timer == like.timer &&
-           id.transfer == like.transfer && position_of(id.point, series) == position;
+    return kind_of(row->id) == kind_of(like) && position_of(row->id.point, series) == position;
   });
   return found == series.rows.end() ? nullptr : *found;
 }
@@ -120,10 +120,7 @@ std::set<std::size_t> positions_in(const Series& series) {
 std::vector<std::string> variants_in(const Series& series, Target target) {
   std::vector<std::string> variants;
   for (const Row* row : series.rows) {
-    const PointId& point = row->id.point;
-    if (point.target == target && std::ranges::count(variants, point.variant) == 0) {
-      variants.push_back(point.variant);
-    }
+    if (row->id.point.target == target) add_once(variants, row->id.point.variant);
   }
   return variants;
 }

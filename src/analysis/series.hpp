@@ -28,7 +28,7 @@ std::vector<Series> series_in(const Results& results, const std::string& along =
 /// Its size, or its value of the parameter that varies.
 std::size_t position_of(const PointId& point, const Series& series);
 
-/// The row with the variant, timer and transfer mode of `like`, or null.
+/// The row of the same kind as `like`, or null.
 const Row* row_for(const Series& series, const RowId& like, std::size_t position);
 
 /// Of rows and skips alike.

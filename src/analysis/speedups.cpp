@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "src/analysis/statistics.hpp"
 
@@ -126,20 +125,19 @@ std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& si
 }
 
 std::map<double, double> curve_of(const Series& series, const RowId& like) {
-  const Side side{"", like.point.target, like.point.variant, like.timer, like.transfer};
   std::map<double, double> curve;
   for (const Row* row : series.rows) {
-    if (is_on(side, row->id)) curve[position_of(row->id.point, series)] = time_of(*row).median;
+    if (kind_of(row->id) == kind_of(like))
+      curve[position_of(row->id.point, series)] = time_of(*row).median;
   }
   return curve;
 }
 
 std::vector<const Row*> surprising_rows(const Series& series) {
-  std::map<std::tuple<std::string, Timer, std::optional<Transfer>>, std::map<double, double>>
-      curves;
+  std::map<RowKind, std::map<double, double>> curves;
   std::vector<const Row*> found;
   for (const Row* row : series.rows) {
-    auto& curve = curves[{row->id.point.variant, row->id.timer, row->id.transfer}];
+    auto& curve = curves[kind_of(row->id)];
     if (curve.empty()) curve = curve_of(series, row->id);
     const auto here = curve.find(position_of(row->id.point, series));
     const auto above = std::next(here);

@@ -34,7 +34,7 @@ const std::vector<Pairing>& all_pairings();
 /// since the side would then look slower than it is.
 std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& side);
 
-/// Seconds by position, of the rows with the variant, timer and transfer mode of `like`.
+/// Seconds by position, of the rows of the same kind as `like`.
 std::map<double, double> curve_of(const Series& series, const RowId& like);
 
 /// Rows that took over twice as long as their neighbours in the sweep suggest.

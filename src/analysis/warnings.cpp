@@ -6,8 +6,8 @@
 #include <array>
 
 #include "src/analysis/limits.hpp"
-#include "src/analysis/statistics.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {
@@ -45,7 +45,7 @@ std::optional<Warning> under_peak(const std::string& library, const Results& res
     const auto limit = binding_limit(row.id, row.demand, results.ceilings);
     if (!limit) continue;
     Best& best = by_variant[point.variant];
-    const double share = limit->seconds / time_of(row).median;
+    const double share = share_of(*limit, row);
     if (share > best.share) best = {&row, share};
   }
   for (const auto& [variant, best] : by_variant) {
@@ -60,7 +60,7 @@ std::optional<Warning> under_peak(const std::string& library, const Results& res
   return std::nullopt;
 }
 
-std::optional<Warning> hurried_plan(const Series& series) {
+std::optional<Warning> unfinished_plan(const Series& series) {
   for (const Row* row : series.rows) {
     const auto& planning = row->repetitions[0].planning;
     if (!planning || !planning->was_cut_short) continue;
@@ -117,8 +117,8 @@ std::optional<Warning> still_idle(const GpuState& state) {
                   state.link_generation, state.max_link_generation)};
 }
 
-void add_once(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
-  if (warning && std::ranges::count(warnings, *warning) == 0) warnings.push_back(*warning);
+void add_if_any(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
+  if (warning) add_once(warnings, *warning);
 }
 
 }  // namespace
@@ -136,10 +136,10 @@ std::vector<Warning> doubts_about(const Series& series, const Results& results) 
   std::vector<Warning> doubts;
   for (const auto& [name, report] : results.machine.called_libraries) {
     if (std::ranges::count(series.rows, name, &Row::library) == 0) continue;
-    add_once(doubts, report.doubt.empty() ? under_peak(name, results)
-                                          : Warning{"library-crippled", report.doubt});
+    add_if_any(doubts, report.doubt.empty() ? under_peak(name, results)
+                                            : Warning{"library-crippled", report.doubt});
   }
-  add_once(doubts, hurried_plan(series));
+  add_if_any(doubts, unfinished_plan(series));
   return doubts;
 }
 
@@ -161,11 +161,11 @@ std::vector<Warning> warnings_in(const Results& results) {
   }
 
   if (machine.gpu) {
-    add_once(warnings, older_architecture(*machine.gpu));
-    add_once(warnings, still_idle(machine.gpu->state));
+    add_if_any(warnings, older_architecture(*machine.gpu));
+    add_if_any(warnings, still_idle(machine.gpu->state));
   }
   for (const Disturbance disturbance : all_disturbances)
-    add_once(warnings, disturbed_by(disturbance, results));
+    add_if_any(warnings, disturbed_by(disturbance, results));
   for (const Series& series : series_in(results)) {
     for (const Warning& doubt : doubts_about(series, results)) add_once(warnings, doubt);
   }

@@ -52,8 +52,7 @@ ExitStatus compare_command(const Options& options) {
   auto reading = std::async([&] { return read_runs(comparing.new_runs); });
   const Runs before = read_runs(comparing.old_runs);
   const Runs after = reading.get();
-  const Comparison comparison =
-      compare(before, after, {comparing.threshold, comparing.allows_missing}, is_judged);
+  const Comparison comparison = compare(before, after, comparing.policy, is_judged);
   if (comparison.rows_in_common == 0) {
     throw InputError(fmt::format("'{}' and '{}' have no rows in common{}", comparing.old_runs,
                                  comparing.new_runs,

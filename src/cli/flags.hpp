@@ -47,7 +47,7 @@ class Flags {
 
 template <class Choice, std::size_t Count>
 Choice parse_choice(Text text, Text flag, const std::array<Choice, Count>& choices) {
-  const auto names = names_of(choices, [](Choice choice) { return name_of(choice); });
+  const auto names = names_of(choices);
   const auto found = std::ranges::find(names, text);
   if (found == names.end())
     throw InputError(fmt::format("{}: '{}' is not {}", flag, text, listed(names)));

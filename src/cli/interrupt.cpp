@@ -30,7 +30,7 @@ constexpr std::array<Crash, 5> crashes{{
 }};
 
 // The crashed thread may hold a lock that the watcher needs.
-constexpr int milliseconds_for_last_words = 20'000;
+constexpr int milliseconds_to_report = 20'000;
 
 std::atomic<pthread_t> watcher;
 std::atomic<int> crash_signal = 0;
@@ -38,7 +38,7 @@ std::atomic<bool> crash_is_reported = false;
 
 struct State {
   std::recursive_mutex mutex;
-  LastWords last_words;
+  ExitHandler handler;
 };
 
 State& state() {
@@ -46,15 +46,15 @@ State& state() {
   return *only;
 }
 
-void say_last_words(const std::string& fault) {
+void call_handler(const std::string& fault) {
   try {
-    if (state().last_words) state().last_words(fault);
+    if (state().handler) state().handler(fault);
   } catch (const std::exception& error) {
     notice(error.what());
   }
 }
 
-void wait_for_the_end(sigset_t interrupts) {
+void wait_for_signal(sigset_t interrupts) {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);  // a crash of this thread is then final
@@ -63,10 +63,10 @@ void wait_for_the_end(sigset_t interrupts) {
   const std::scoped_lock lock(state().mutex);
   const auto* const crash = std::ranges::find(crashes, crash_signal.load(), &Crash::signal);
   if (crash == crashes.end()) {
-    say_last_words("");
+    call_handler("");
     std::_Exit(static_cast<int>(ExitStatus::interrupted));
   }
-  say_last_words(crash->cause);
+  call_handler(crash->cause);
   crash_is_reported = true;
   while (true) pause();
 }
@@ -75,7 +75,7 @@ void wait_for_the_end(sigset_t interrupts) {
 void on_crash(int number) {
   crash_signal = number;
   if (pthread_kill(watcher, SIGINT) == 0) {  // a forked child has no watcher
-    for (int waited = 0; waited < milliseconds_for_last_words && !crash_is_reported; ++waited)
+    for (int waited = 0; waited < milliseconds_to_report && !crash_is_reported; ++waited)
       poll(nullptr, 0, 1);
   }
   static_cast<void>(std::signal(number, SIG_DFL));
@@ -101,10 +101,10 @@ void handle_crashes() {
 /// exit() destroys its thread's locals first, while the statics that a report needs still stand.
 struct ExitWatch {
   ~ExitWatch() {
-    if (!state().last_words || getpid() != process) return;
+    if (!state().handler || getpid() != process) return;
     const std::scoped_lock lock(state().mutex);
     static_cast<void>(std::fflush(nullptr));
-    say_last_words("called exit(); throw an exception instead, and the other points will run");
+    call_handler("called exit(); throw an exception instead, and the other points will run");
     std::_Exit(static_cast<int>(ExitStatus::failed));
   }
 
@@ -124,21 +124,21 @@ void watch_for_interrupts() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // A closed pipe or a file-size limit should fail one write, not end the run.
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
-  std::thread thread(wait_for_the_end, signals);
+  std::thread thread(wait_for_signal, signals);
   watcher = thread.native_handle();
   thread.detach();
   handle_crashes();
   thread_local const ExitWatch exit_watch;
 }
 
-OnInterrupt::OnInterrupt(LastWords last_words) {
+OnInterrupt::OnInterrupt(ExitHandler handler) {
   const auto lock = defer_interrupts();
-  state().last_words = std::move(last_words);
+  state().handler = std::move(handler);
 }
 
 OnInterrupt::~OnInterrupt() {
   const auto lock = defer_interrupts();
-  state().last_words = nullptr;
+  state().handler = nullptr;
 }
 
 std::unique_lock<std::recursive_mutex> defer_interrupts() {

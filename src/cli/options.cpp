@@ -32,8 +32,7 @@ void add_choices(std::vector<Choice>& chosen, Text text, Text flag,
                  const std::array<Choice, Count>& choices) {
   for (Text item : split(text, ',')) {
     for (const Choice choice : choices) {
-      const bool is_named = item == "all" || parse_choice(item, flag, choices) == choice;
-      if (is_named && std::ranges::count(chosen, choice) == 0) chosen.push_back(choice);
+      if (item == "all" || parse_choice(item, flag, choices) == choice) add_once(chosen, choice);
     }
   }
 }

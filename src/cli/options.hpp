@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "src/analysis/comparison.hpp"
 #include "src/analysis/prediction.hpp"
 #include "src/run/run.hpp"
 
@@ -58,8 +59,7 @@ struct Outputs {
 struct Comparing {
   std::string old_runs{};
   std::string new_runs{};
-  double threshold = 0.1;
-  bool allows_missing = false;
+  Policy policy{};
   std::string ignored{};
   bool shows_all = false;
 };

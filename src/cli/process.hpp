@@ -23,13 +23,13 @@ void show_progress(std::string_view line);
 void watch_for_interrupts();
 
 /// `fault` says what the program did wrong; it is empty if the user stopped it.
-using LastWords = std::function<void(const std::string& fault)>;
+using ExitHandler = std::function<void(const std::string& fault)>;
 
 /// While one of these lives, an interrupt, a crash or a call of exit() on the main thread calls
-/// `last_words` before the process ends.
+/// `handler` before the process ends.
 class OnInterrupt {
  public:
-  explicit OnInterrupt(LastWords last_words);
+  explicit OnInterrupt(ExitHandler handler);
   OnInterrupt(const OnInterrupt&) = delete;
   OnInterrupt& operator=(const OnInterrupt&) = delete;
   ~OnInterrupt();

@@ -128,11 +128,11 @@ void Publisher::publish(const Results& results) {
     const std::string text = render(results, file.format);
     if (attempt([&] { write_atomically(file.path, {text}); })) continue;
     attempt([&] {
-      const fs::path refuge =
+      const fs::path elsewhere =
           fs::temp_directory_path() /
           fmt::format("gpubench-{}-{}", getpid(), fs::path(file.path).filename().string());
-      write_atomically(refuge, {text});
-      notice(fmt::format("the results are in '{}' instead", refuge.string()));
+      write_atomically(elsewhere, {text});
+      notice(fmt::format("the results are in '{}' instead", elsewhere.string()));
     });
   }
   attempt([&] { print_result(render(results, outputs_.standard_output)); });

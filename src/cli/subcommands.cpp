@@ -48,9 +48,9 @@ void add_compare_flags(CLI::App& command, Options& options) {
   command.add_option("NEW", comparing.new_runs, "The same, after the change")->required();
   Flags flags(command, "Options");
   flags.add("--threshold", "SHARE", "The change that counts, as 10% or 0.1 (10%)",
-            [&](Text text, Text flag) { comparing.threshold = parse_share(text, flag); });
+            [&](Text text, Text flag) { comparing.policy.threshold = parse_share(text, flag); });
   flags.add_switch("--allow-missing", "Pass even if rows have gone missing",
-                   comparing.allows_missing);
+                   comparing.policy.allows_missing);
   flags.add("--ignore", "REGEX", "Leave out the rows whose name matches",
             [&](Text text, Text) { comparing.ignored = text; });
   flags.add_switch("--all", "Show every row, not only the worst", comparing.shows_all);

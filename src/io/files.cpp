@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -53,15 +52,15 @@ fs::path followed(fs::path path) {
 }
 
 /// A new file beside the target, removed again unless it replaces the target.
-class Draft {
+class TemporaryFile {
  public:
-  explicit Draft(const fs::path& path)
+  explicit TemporaryFile(const fs::path& path)
       : target_(followed(path)),
         path_(target_.parent_path() / fmt::format(".gpubench-{:08x}.tmp", std::random_device{}())),
         file_(path_, O_CREAT | O_EXCL) {}
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { ::unlink(path_.c_str()); }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { ::unlink(path_.c_str()); }
 
   void commit(std::initializer_list<std::string_view> parts) const {
     file_.write(parts);
@@ -100,7 +99,7 @@ void require_writable(const fs::path& path) {
       throw std::system_error(path.empty() ? ENOENT : EISDIR, std::generic_category());
     }
     if (fs::exists(path)) check(::access(path.c_str(), W_OK) == 0);
-    if (!is_stream(path)) const Draft trial(path);
+    if (!is_stream(path)) const TemporaryFile trial(path);
   });
 }
 
@@ -109,13 +108,12 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
     if (is_stream(path)) {
       OpenFile(path, O_APPEND).write(parts);
     } else {
-      Draft(path).commit(parts);
+      TemporaryFile(path).commit(parts);
     }
   });
 }
 
 std::string own_or_shipped(const std::string& file) {
-  namespace fs = std::filesystem;
   std::error_code absent;
   if (fs::path(file).parent_path() != "results" || fs::exists(file, absent)) return file;
   const fs::path beside = fs::read_symlink("/proc/self/exe", absent).parent_path();

@@ -67,8 +67,7 @@ class Field {
   /// By name_of().
   template <class Choices>
   [[nodiscard]] auto choice(const Choices& choices) const {
-    const auto names = names_of(choices, [](auto one) { return name_of(one); });
-    return choices.at(index_among(names));
+    return choices.at(index_among(names_of(choices)));
   }
   [[nodiscard]] std::size_t index_among(const std::vector<std::string>& names) const;
 

@@ -1,7 +1,6 @@
 #include "src/io/strings.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 
@@ -24,6 +23,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return parts;
     text.remove_prefix(end + 1);
   }
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string listed(const std::vector<std::string>& items, std::string_view last_word) {
@@ -84,44 +87,5 @@ Pattern::Pattern(const std::string& text, std::string_view flag) {
 bool Pattern::is_in(const std::string& name) const {
   return regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
 }
-
-namespace markdown {
-
-std::string escaped(std::string_view plain) {
-  const std::string shown = printable(trimmed(plain));
-  std::string text;
-  for (std::size_t k = 0; k < shown.size(); ++k) {
-    const char letter = shown[k];
-    const std::string_view before = std::string_view(shown).substr(0, k);
-    const bool starts_a_list =
-        k == 0 ? letter == '-' || letter == '+'
-               : (letter == '.' || letter == ')') &&
-                     before.find_first_not_of("0123456789") == std::string_view::npos &&
-                     (k + 1 == shown.size() || shown[k + 1] == ' ');
-    if (letter == '<' || letter == '&') {
-      text += letter == '<' ? "&lt;" : "&amp;";
-    } else if (letter == '@' || letter == '#' || (letter == '.' && before.ends_with("www")) ||
-               shown.compare(k, 3, "://") == 0) {
-      text += fmt::format("<span>{}</span>", letter);
-    } else {
-      if (starts_a_list || std::string_view("\\`*_[]|~$>!").find(letter) != std::string_view::npos)
-        text += '\\';
-      text += letter;
-    }
-  }
-  return text;
-}
-
-std::string line_of(const std::vector<std::string>& cells) {
-  return fmt::format("| {} |\n", fmt::join(names_of(cells, escaped), " | "));
-}
-
-std::string bullets(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += "- " + escaped(item) + '\n';
-  return text.empty() ? text : '\n' + text;
-}
-
-}  // namespace markdown
 
 }  // namespace gpubench

@@ -2,6 +2,7 @@
 
 #include <regex.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -23,6 +24,20 @@ std::vector<std::string> names_of(const Items& items, const Name& name) {
   for (const auto& item : items) names.emplace_back(std::invoke(name, item));
   return names;
 }
+
+/// By name_of().
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  return names_of(items, [](const auto& item) { return name_of(item); });
+}
+
+template <class Item>
+void add_once(std::vector<Item>& list, const std::type_identity_t<Item>& item) {
+  if (std::ranges::count(list, item) == 0) list.push_back(item);
+}
+
+/// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
 
 /// "a", "a or b", "a, b or c".
 std::string listed(const std::vector<std::string>& items, std::string_view last_word = "or");
@@ -53,20 +68,5 @@ class Pattern {
  private:
   regex_t compiled_{};
 };
-
-// Plain text, set in Markdown so that it stays plain text.
-
-namespace markdown {
-
-/// Also against GitHub's links from bare addresses, "@names" and "#numbers".
-std::string escaped(std::string_view plain);
-
-/// Of a table.
-std::string line_of(const std::vector<std::string>& cells);
-
-/// After a blank line, unless there are none.
-std::string bullets(const std::vector<std::string>& items);
-
-}  // namespace markdown
 
 }  // namespace gpubench

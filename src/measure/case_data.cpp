@@ -16,7 +16,7 @@ CaseData::CaseData(const Case& subject, const Environment& environment)
     } else if (is_read(buffer)) {
       originals[index] = owned_.allocate(Place::pageable, buffer);
 #pragma omp parallel
-      buffer.generate(originals[index], Random(environment.seed, index).bits());
+      buffer.generate(originals[index], Random(subject.seed, index).bits());
     }
     working[index] =
         is_written(buffer) ? owned_.allocate(Place::pageable, buffer) : originals[index];

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -35,7 +34,6 @@ struct Environment {
   Device* gpu = nullptr;
   int threads = 1;
   Cache cache = Cache::warm;
-  std::uint64_t seed = 0;
   double max_time = 30;
   double max_launch_time = 0.1;
   double max_memory = std::numeric_limits<double>::infinity();

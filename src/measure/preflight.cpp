@@ -51,14 +51,14 @@ double free_gpu_memory(const Environment& environment) {
 }
 
 GpuState wake_gpu(const Environment& environment) {
-  constexpr double patience = 1;
+  constexpr double longest_wait = 1;
   constexpr std::size_t bytes = 4 << 20;
   Device& gpu = *environment.gpu;
   GpuState state = gpu.state();
   if (!is_idling(state)) return state;
   const Memory host = allocate_host(bytes);
   const Memory device = gpu.allocate(bytes);
-  for (const double end = environment.clock() + patience;
+  for (const double end = environment.clock() + longest_wait;
        is_idling(state) && environment.clock() < end; state = gpu.state()) {
     gpu.download(host.bytes(), device.bytes(), Lane::main);
     gpu.saturate(Arithmetic::f32);
@@ -93,18 +93,18 @@ double Forecast::call_seconds(const Case& subject, double enough, const Pilot& p
   const auto scaled = [&] { return known.seconds * work_of(subject) / known.work; };
   if (scaled() <= enough) return scaled();
 
-  std::vector<Case> ladder;
+  std::vector<Case> pilots;
   for (std::size_t size = subject.size; size > known_size; size /= pilot_growth) {
-    ladder.push_back(declare_case(*subject.implementation, subject.series, size, subject.seed));
-    const double work = work_of(ladder.back());  // a user may have declared far too little
+    pilots.push_back(declare_case(*subject.implementation, subject.series, size, subject.seed));
+    const double work = work_of(pilots.back());  // a user may have declared far too little
     if (work < quick_pilot * slowest_rate && known.seconds * work / known.work <= enough) break;
   }
   // Short calls are mostly overhead, and scaling that up would skip points that fit.
-  const double believable = std::max(enough / 32, quick_pilot);
-  for (; !ladder.empty() && scaled() > enough; ladder.pop_back()) {
-    if (known_size != 0 && known.seconds >= believable) break;
-    known_size = ladder.back().size;
-    known = by_size_[known_size] = {work_of(ladder.back()), pilot(ladder.back())};
+  const double long_enough = std::max(enough / 32, quick_pilot);
+  for (; !pilots.empty() && scaled() > enough; pilots.pop_back()) {
+    if (known_size != 0 && known.seconds >= long_enough) break;
+    known_size = pilots.back().size;
+    known = by_size_[known_size] = {work_of(pilots.back()), pilot(pilots.back())};
   }
   return scaled();
 }

@@ -10,7 +10,7 @@ namespace gpubench {
 namespace {
 
 constexpr double wanted_uncertainty = 0.01;
-constexpr double patience = 0.03;  // seconds to spend on a median that will not settle
+constexpr double longest_sampling = 0.03;  // seconds, for a median that will not settle
 constexpr std::size_t largest_host_batch = 1 << 20;
 
 /// Returns how many calls make a sample. The fastest pass decides, as the first may be far slower.
@@ -74,7 +74,7 @@ Measurement sample(const Probe& probe, const Sampling& sampling, const Clock& cl
     if (count == sampling.exact_samples) break;
     if (count >= fewest_samples && now + (spent / static_cast<double>(count)) > deadline) break;
     if (sampling.exact_samples || spent < sampling.min_time) continue;
-    if (count >= samples_for_95_percent && spent >= patience) break;
+    if (count >= samples_for_95_percent && spent >= longest_sampling) break;
     if (count < next_look) continue;
     if (has_converged(samples)) break;
     next_look = count + (count / 8);

@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "src/measure/environment.hpp"
 #include "src/plan/case.hpp"

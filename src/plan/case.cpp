@@ -68,13 +68,13 @@ LibraryReport load(const Library& library) {
   }
 }
 
-std::vector<UnavailableVariant> unavailable_variants(const Workload& workload) {
-  std::vector<UnavailableVariant> found;
+std::vector<std::pair<std::string, std::string>> unavailable_variants(const Workload& workload) {
+  std::vector<std::pair<std::string, std::string>> found;
   for (const Variant& variant : variants_of(workload)) {
     try {
       if (variant.library != nullptr) load(*variant.library);
     } catch (const Unavailable& error) {
-      found.push_back({variant.name, error.what()});
+      found.emplace_back(variant.name, error.what());
     }
   }
   return found;

@@ -69,13 +69,8 @@ const Variant& variant_of(const Case& subject, const std::string& name);
 /// Throws Unavailable, naming what to install.
 LibraryReport load(const Library& library);
 
-struct UnavailableVariant {
-  std::string variant;
-  std::string reason;
-};
-
-/// Those whose library is missing. Loads the others' libraries.
-std::vector<UnavailableVariant> unavailable_variants(const Workload& workload);
+/// Each variant whose library is missing, and why. Loads the others' libraries.
+std::vector<std::pair<std::string, std::string>> unavailable_variants(const Workload& workload);
 
 /// With a cost and a reference. Throws InputError, naming the mistake.
 Declaration completed(Declaration declared);

@@ -24,24 +24,20 @@ template <class NamesIn>
 void require_known(const Workloads& workloads, std::string_view flag, const Names& wanted,
                    const NamesIn& names_in) {
   Names known;
-  Names owners;
   for (const Workload* workload : workloads) {
-    owners.push_back(workload->name);
-    for (const std::string& name : names_in(*workload)) {
-      if (std::ranges::count(known, name) == 0) known.push_back(name);
-    }
+    for (const std::string& name : names_in(*workload)) add_once(known, name);
   }
   for (const std::string& name : wanted) {
     if (std::ranges::count(known, name) == 0) {
-      throw InputError(fmt::format("{}: there is no '{}' for {}; {}", flag, name, listed(owners),
+      throw InputError(fmt::format("{}: there is no '{}' for {}; {}", flag, name,
+                                   listed(names_of(workloads, &Workload::name)),
                                    known.empty() ? "leave it out" : "choose " + listed(known)));
     }
   }
 }
 
 void require_all_known(const Workloads& workloads, const Selection& selection) {
-  require_known(workloads, "--dtype",
-                names_of(selection.dtypes, [](DType one) { return name_of(one); }), dtype_names);
+  require_known(workloads, "--dtype", names_of(selection.dtypes), dtype_names);
   require_known(workloads, "--variants", selection.variants, variant_names);
   require_known(workloads, "--param",
                 names_of(selection.params, [](const auto& one) { return one.first; }),

@@ -51,6 +51,6 @@ Plan make_plan(const std::vector<Workload>& workloads, const Selection& selectio
 
 /// Gives `results` the GPU of the run saved in `file`, and takes the GPU's points out of `plan`.
 /// Each becomes that run's rows, or a skipped point. Throws InputError if none has any.
-void borrow_gpu(const std::string& file, Plan& plan, Results& results);
+void use_recorded_gpu(const std::string& file, Plan& plan, Results& results);
 
 }  // namespace gpubench

@@ -17,20 +17,17 @@ std::string nearest_offer(const Results& saved, const PointId& wanted) {
   std::vector<std::string> sizes;
   std::vector<std::string> series;
   std::vector<std::string> workloads;
-  const auto add = [](std::vector<std::string>& list, const std::string& item) {
-    if (std::ranges::count(list, item) == 0) list.push_back(item);
-  };
   for (const Row& row : saved.rows) {
     const PointId& point = row.id.point;
     if (point.target != Target::gpu) continue;
     const SeriesId& id = point.series;
-    add(workloads, id.workload);
+    add_once(workloads, id.workload);
     if (id.workload != wanted.series.workload) continue;
-    add(series,
-        fmt::format("{}/{}/{}{}", id.workload, name_of(id.dtype), point.variant, id.suffix));
+    add_once(series,
+             fmt::format("{}/{}/{}{}", id.workload, name_of(id.dtype), point.variant, id.suffix));
     if (id.dtype == wanted.series.dtype && id.suffix == wanted.series.suffix &&
         point.variant == wanted.variant && point.size != wanted.size) {
-      add(sizes, format_size(point.size));
+      add_once(sizes, format_size(point.size));
     }
   }
   if (workloads.empty()) return "it has only ceilings, which suit 'gpubench predict'";
@@ -40,8 +37,8 @@ std::string nearest_offer(const Results& saved, const PointId& wanted) {
                      listed(series, "and"), name_of(saved.settings.cache));
 }
 
-void borrow_rows(const Results& saved, const std::string& file, const Plan& plan,
-                 Results& results) {
+void use_recorded_rows(const Results& saved, const std::string& file, const Plan& plan,
+                       Results& results) {
   std::map<std::string, const Row*> by_name;
   for (const Row& row : saved.rows) by_name[name_of(row.id)] = &row;
   const Point* first = nullptr;
@@ -53,8 +50,8 @@ void borrow_rows(const Results& saved, const std::string& file, const Plan& plan
       if (const auto found = by_name.find(name_of(id)); found != by_name.end()) {
         results.rows.push_back(*found->second);
         results.rows.back().id = id;
-      } else if (std::ranges::count(lacking, id.transfer) == 0) {
-        lacking.push_back(id.transfer);
+      } else {
+        add_once(lacking, id.transfer);
       }
     }
     if (results.rows.empty() || results.rows.back().id.point != point.id) lacking = {std::nullopt};
@@ -70,7 +67,7 @@ void borrow_rows(const Results& saved, const std::string& file, const Plan& plan
 
 }  // namespace
 
-void borrow_gpu(const std::string& file, Plan& plan, Results& results) {
+void use_recorded_gpu(const std::string& file, Plan& plan, Results& results) {
   const Results saved = read_results(file);
   if (!saved.machine.gpu) {
     throw InputError(
@@ -86,7 +83,7 @@ void borrow_gpu(const std::string& file, Plan& plan, Results& results) {
   for (const auto& [ceiling, value] : saved.ceilings) {
     if (is_on_gpu(ceiling)) results.ceilings[ceiling] = value;
   }
-  borrow_rows(saved, file, plan, results);
+  use_recorded_rows(saved, file, plan, results);
   for (const FirstCall& first : saved.first_calls) {
     const auto is_its = [&](const Row& row) {
       return row.id.point.series == first.point.series &&

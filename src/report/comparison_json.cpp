@@ -1,4 +1,3 @@
-
 #include "src/report/report.hpp"
 
 namespace gpubench {

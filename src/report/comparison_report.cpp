@@ -22,10 +22,6 @@ std::size_t most_shown(Change verdict) {
   return verdict == Change::slower ? 20 : 5;
 }
 
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string change_text(double ratio) {
   if (ratio >= 2 || ratio < 0.1)
     return ratio < 1e4 ? format_ratio(ratio) : fmt::format("{:.2g}x", ratio);
@@ -131,14 +127,14 @@ std::string comparison_table(const Comparison& comparison, bool shows_all) {
 }
 
 std::string comparison_markdown(const Comparison& comparison, bool shows_all) {
-  std::string text = "## gpubench compare\n\n" + markdown::escaped(headline(comparison)) + '\n';
+  std::string text = "## gpubench compare\n\n" + markdown_text(headline(comparison)) + '\n';
   const std::vector<Cells> lines = lines_of(comparison, shows_all);
-  if (!lines.empty()) text += '\n' + markdown::line_of(titles()) + "|:--|--:|--:|--:|--:|:--|\n";
-  for (const Cells& line : lines) text += markdown::line_of(line);
+  if (!lines.empty()) text += '\n' + markdown_row(titles()) + "|:--|--:|--:|--:|--:|:--|\n";
+  for (const Cells& line : lines) text += markdown_row(line);
   std::vector<std::string> items = remarks(comparison, shows_all);
   for (const std::string& warning : comparison.warnings)
     items.push_back("Warning: " + warning + '.');
-  return text + markdown::bullets(items);
+  return text + markdown_list(items);
 }
 
 }  // namespace gpubench

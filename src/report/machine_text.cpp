@@ -10,8 +10,8 @@ namespace gpubench {
 namespace {
 
 std::string cpu_line(const Machine& machine) {
-  return fmt::format("CPU: {}, {} thread{}, {}", machine.cpu, machine.threads,
-                     machine.threads == 1 ? "" : "s", machine.instruction_set);
+  return fmt::format("CPU: {}, {}, {}", machine.cpu, counted(machine.threads, "thread"),
+                     machine.instruction_set);
 }
 
 std::string gpu_line(const GpuInfo& gpu) {

@@ -10,51 +10,82 @@
 namespace gpubench {
 namespace {
 
-using markdown::bullets;
-using markdown::escaped;
-using markdown::line_of;
-
 std::string markdown_table(const Grid& grid) {
   if (grid.columns.empty() && grid.lines.empty()) return "";
   std::vector<std::string> titles = grid.label_titles;
   for (const auto& [group, title] : grid.columns)
     titles.push_back(group.empty() ? title : fmt::format("{}: {}", group, title));
-  std::string text = '\n' + line_of(titles) + (grid.has_names ? "|:--|" : "|--:|");
+  std::string text = '\n' + markdown_row(titles) + (grid.has_names ? "|:--|" : "|--:|");
   for (std::size_t k = 1; k < titles.size(); ++k) text += "--:|";
   text += '\n';
   for (const Grid::Line& line : grid.lines) {
     std::vector<std::string> cells = line.labels;
     for (const auto& [figure, mark] : line.cells) cells.push_back(figure + mark);
-    text += line_of(cells);
+    text += markdown_row(cells);
   }
   return grid.key.empty()
              ? text
-             : text + '\n' + escaped(fmt::format("{}", fmt::join(grid.key, "; "))) + '\n';
+             : text + '\n' + markdown_text(fmt::format("{}", fmt::join(grid.key, "; "))) + '\n';
 }
 
 std::string markdown_section(const Section& section) {
   std::string text =
-      "\n## " + escaped(section.name) + '\n' + (section.findings.empty() ? "" : "\n");
+      "\n## " + markdown_text(section.name) + '\n' + (section.findings.empty() ? "" : "\n");
   for (const auto& [verdict, reason] : section.findings) {
-    text +=
-        "- " + escaped(verdict) + '\n' + (reason.empty() ? "" : "  - " + escaped(reason) + '\n');
+    text += "- " + markdown_text(verdict) + '\n' +
+            (reason.empty() ? "" : "  - " + markdown_text(reason) + '\n');
   }
-  return text + "\nThe " + escaped(section.subject) + ":\n" + markdown_table(section.times) +
-         bullets(section.notes);
+  return text + "\nThe " + markdown_text(section.subject) + ":\n" + markdown_table(section.times) +
+         markdown_list(section.notes);
 }
 
 }  // namespace
+
+std::string markdown_text(std::string_view plain) {
+  const std::string shown = printable(trimmed(plain));
+  std::string text;
+  for (std::size_t k = 0; k < shown.size(); ++k) {
+    const char letter = shown[k];
+    const std::string_view before = std::string_view(shown).substr(0, k);
+    const bool starts_a_list =
+        k == 0 ? letter == '-' || letter == '+'
+               : (letter == '.' || letter == ')') &&
+                     before.find_first_not_of("0123456789") == std::string_view::npos &&
+                     (k + 1 == shown.size() || shown[k + 1] == ' ');
+    if (letter == '<' || letter == '&') {
+      text += letter == '<' ? "&lt;" : "&amp;";
+    } else if (letter == '@' || letter == '#' || (letter == '.' && before.ends_with("www")) ||
+               shown.compare(k, 3, "://") == 0) {
+      text += fmt::format("<span>{}</span>", letter);
+    } else {
+      if (starts_a_list || std::string_view("\\`*_[]|~$>!").find(letter) != std::string_view::npos)
+        text += '\\';
+      text += letter;
+    }
+  }
+  return text;
+}
+
+std::string markdown_row(const std::vector<std::string>& cells) {
+  return fmt::format("| {} |\n", fmt::join(names_of(cells, markdown_text), " | "));
+}
+
+std::string markdown_list(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += "- " + markdown_text(item) + '\n';
+  return text.empty() ? text : '\n' + text;
+}
 
 std::string markdown_report(const Results& results) {
   std::vector<std::string> about = machine_lines(results);
   if (results.interrupted) about.emplace_back(interrupted_note);
   for (const Warning& warning : warnings_in(results))
     about.push_back("Warning: " + warning.message + '.');
-  std::string text = "# gpubench\n" + bullets(about);
+  std::string text = "# gpubench\n" + markdown_list(about);
   if (results.rows.empty()) text += markdown_table(ceilings_grid(results));
   if (const auto summary = summary_of(results))
-    text +=
-        "\n## Summary\n\nThe " + escaped(summary->subject) + ":\n" + markdown_table(summary->grid);
+    text += "\n## Summary\n\nThe " + markdown_text(summary->subject) + ":\n" +
+            markdown_table(summary->grid);
   for (const Section& section : sections_of(results)) text += markdown_section(section);
   return text;
 }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "src/analysis/statistics.hpp"
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
 
@@ -29,10 +28,9 @@ std::string listing(std::string_view subject, const std::vector<std::string>& pa
 std::string libraries(const Series& series, const Results& results) {
   std::vector<std::string> parts;
   for (const Row* row : series.rows) {
-    if (row->library.empty()) continue;
-    const std::string part =
-        library_text(machine_for(row->id.point.target, results).called_libraries.at(row->library));
-    if (std::ranges::count(parts, part) == 0) parts.push_back(part);
+    const Machine& machine = machine_for(row->id.point.target, results);
+    if (!row->library.empty())
+      add_once(parts, library_text(machine.called_libraries.at(row->library)));
   }
   return listing("Libraries", parts, "; ");
 }
@@ -94,13 +92,10 @@ std::vector<std::string> skips(const Series& series) {
   }
   std::vector<std::string> notes;
   for (const auto& [what, group] : groups) {
-    const std::size_t others = group.size() - 1;
-    notes.push_back(fmt::format(
-        "{} at {}: {}.{}", what, where(group[0]->point, series), group[0]->reason,
-        others == 0
-            ? ""
-            : fmt::format(" Also at {} more {}{}.", others,
-                          series.id.along.empty() ? "size" : "value", others == 1 ? "" : "s")));
+    notes.push_back(
+        fmt::format("{} at {}: {}.", what, where(group[0]->point, series), group[0]->reason));
+    const char* const more = series.id.along.empty() ? "more size" : "more value";
+    if (group.size() > 1) notes.back() += " Also at " + counted(group.size() - 1, more) + '.';
   }
   return notes;
 }
@@ -119,9 +114,8 @@ std::string shares_at_largest(const Series& series, const Results& results) {
     std::string what = variant_text(id.point, results);
     if (id.point.target == Target::gpu)
       what += ' ' + (id.transfer ? name_of(*id.transfer) : name_of(id.timer));
-    parts.push_back(fmt::format("{} {:.0f}% ({})", what,
-                                100 * limit->seconds / time_of(*row).median,
-                                name_of(limit->bound)));
+    parts.push_back(
+        fmt::format("{} {:.0f}% ({})", what, 100 * share_of(*limit, *row), name_of(limit->bound)));
   }
   return listing("Share of the binding limit at " + position_text(largest, series), parts);
 }
@@ -141,9 +135,7 @@ std::string cached_sizes(const Series& series, const Results& results) {
 
 std::string checks(const Series& series) {
   std::vector<std::string> methods;
-  for (const Row* row : series.rows) {
-    if (std::ranges::count(methods, row->check) == 0) methods.push_back(row->check);
-  }
+  for (const Row* row : series.rows) add_once(methods, row->check);
   return listing("Verified", methods,
                  series.id.along.empty() ? "; at larger sizes, " : "; at larger values, ");
 }

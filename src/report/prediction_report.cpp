@@ -12,10 +12,6 @@
 namespace gpubench {
 namespace {
 
-std::string calls_text(std::size_t calls) {
-  return fmt::format("{} call{}", calls, calls == 1 ? "" : "s");
-}
-
 std::string verdict_of(const GpuEstimate& gpu) {
   constexpr std::array names{"cpu", "unclear", "gpu"};
   return names.at(static_cast<std::size_t>(gpu.lead));
@@ -34,7 +30,7 @@ std::string sentence_for(const Prediction& prediction, const GpuEstimate& gpu) {
                     speedup > 1 ? "faster" : "slower");
   }
   const std::string by_calls =
-      gpu.break_even_calls ? "It breaks even at " + calls_text(*gpu.break_even_calls) + ", or"
+      gpu.break_even_calls ? "It breaks even at " + counted(*gpu.break_even_calls, "call") + ", or"
                            : "More calls would not help. It breaks even";
   return fmt::format("With {} copies, {}. {} at a CPU time of {} a call.", name_of(gpu.transfer),
                      status, by_calls, format_time(break_even_cpu_time(prediction, gpu)));
@@ -99,7 +95,7 @@ std::string prediction_text(const Prediction& prediction, const Results& basis,
   text += '\n' +
           paragraph(fmt::format("{} in, {} out, and {} of {:.3g} operations in {}",
                                 format_bytes(job.bytes_in), format_bytes(job.bytes_out),
-                                calls_text(job.calls), job.flops, name_of(job.dtype))) +
+                                counted(job.calls, "call"), job.flops, name_of(job.dtype))) +
           '\n' + console_text(grid_of(prediction)) + '\n';
   for (const GpuEstimate& gpu : prediction.gpu) {
     text += paragraph(sentence_for(prediction, gpu), 2) +

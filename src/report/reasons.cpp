@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <ranges>
@@ -18,7 +17,7 @@ std::optional<std::string> limit_text(const Row& row, const Results& results) {
   const auto limit = limit_of(row, results.ceilings);
   if (!limit) return std::nullopt;
   const PointId& point = row.id.point;
-  const double share = limit->seconds / time_of(row).median;
+  const double share = share_of(*limit, row);
   const std::string name =
       bound_text(limit->bound, point.target, point.series.dtype, results.ceilings);
   const bool is_memory = limit->bound == Bound::memory || limit->bound == Bound::memory_latency;

@@ -19,6 +19,13 @@ std::string console_report(const Results& results);
 /// What the console shows, answers first. No text from the results can act as markup.
 std::string markdown_report(const Results& results);
 
+/// Plain text that stays plain, even from GitHub's links for addresses, "@names" and "#numbers".
+std::string markdown_text(std::string_view plain);
+std::string markdown_row(const std::vector<std::string>& cells);
+
+/// After a blank line, unless it is empty.
+std::string markdown_list(const std::vector<std::string>& items);
+
 /// A result file's `benchmarks`, in the columns of Google Benchmark's CSV and then gpubench's own.
 /// With `and_recorded`, the rows of --gpu-from follow, marked. No text can act as a formula.
 std::string csv_of(const Json& file, bool and_recorded);

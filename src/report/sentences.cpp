@@ -1,7 +1,6 @@
 #include "src/report/sections.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -108,9 +107,8 @@ std::string calls_text(const Repayment& repayment, const Reuse& reuse, const std
                         repayment.beforehand > 0 ? " more" : "", format_time(cpu),
                         gpu < cpu ? "" : ", so not quite");
   }
-  const bool is_one = repayment.calls == 1;
-  return fmt::format("{} call{} repay{} {} ({})", repayment.calls, is_one ? "" : "s",
-                     is_one ? "s" : "", what, check);
+  return fmt::format("{} {} {} ({})", counted(repayment.calls, "call"),
+                     repayment.calls == 1 ? "repays" : "repay", what, check);
 }
 
 }  // namespace

@@ -16,47 +16,36 @@ namespace {
 constexpr double noisy = 0.1;
 
 struct Column {
-  std::string group;
-  std::string title;
-  std::string variant;
-  Target target;
-  Timer timer;
-  std::optional<Transfer> transfer;
-  std::map<std::size_t, Estimate> times;
+  RowId like;
+  Grid::Heading heading;
+  std::map<std::size_t, Estimate> times{};
 };
 
-Column column_for(const RowId& id) {
-  const PointId& point = id.point;
-  if (point.target == Target::cpu)
-    return {"CPU", point.variant, point.variant, point.target, id.timer, {}, {}};
+Grid::Heading heading_for(const RowId& id) {
+  const std::string& variant = id.point.variant;
+  if (id.point.target == Target::cpu) return {"CPU", variant};
+  if (id.transfer && !has_phases(*id.transfer)) return {variant, name_of(*id.transfer)};
   std::string title = name_of(id.timer);
   if (id.timer == Timer::h2d) title = "upload";
   if (id.timer == Timer::d2h) title = "download";
-  std::string group = point.variant;
-  if (id.transfer && has_phases(*id.transfer)) {
-    group += ", " + name_of(*id.transfer);
-  } else if (id.transfer) {
-    title = name_of(*id.transfer);
-  }
-  return {group, title, point.variant, point.target, id.timer, id.transfer, {}};
+  return {id.transfer ? variant + ", " + name_of(*id.transfer) : variant, title};
 }
 
 std::vector<Column> columns_of(const Series& series) {
   std::vector<Column> columns;
   for (const Row* row : series.rows) {
     const RowId& id = row->id;
-    auto column = std::ranges::find_if(columns, [&](const Column& known) {
-      return known.variant == id.point.variant && known.timer == id.timer &&
-             known.transfer == id.transfer;
-    });
-    if (column == columns.end()) column = columns.insert(column, column_for(id));
+    auto column =
+        std::ranges::find(columns, kind_of(id), [](auto& one) { return kind_of(one.like); });
+    if (column == columns.end()) column = columns.insert(column, {id, heading_for(id)});
     column->times[position_of(id.point, series)] = time_of(*row);
   }
   // The CPU first, then each GPU variant with the columns under its plain name together.
   std::vector<std::string> groups{"CPU"};
-  for (const Column& column : columns) groups.push_back(column.group);
-  std::ranges::stable_sort(
-      columns, {}, [&](const Column& column) { return std::ranges::find(groups, column.group); });
+  for (const Column& column : columns) groups.push_back(column.heading.group);
+  std::ranges::stable_sort(columns, {}, [&](const Column& column) {
+    return std::ranges::find(groups, column.heading.group);
+  });
   return columns;
 }
 
@@ -80,8 +69,9 @@ class Table {
     Grid grid{.label_titles = {series_->id.along.empty() ? "size" : series_->id.along}};
     if (!shapes.empty()) grid.label_titles.emplace_back("shape");
     for (const Column& column : columns_) {
-      const char* const prefix = is_recorded(column.target, *results_) ? "recorded " : "";
-      grid.columns.push_back({prefix + column.group, column.title});
+      const char* const prefix =
+          is_recorded(column.like.point.target, *results_) ? "recorded " : "";
+      grid.columns.push_back({prefix + column.heading.group, column.heading.title});
     }
     for (const std::size_t position : positions_in(*series_)) {
       Grid::Line line{{label_for(position, *series_)}};
@@ -98,8 +88,8 @@ class Table {
   [[nodiscard]] double fastest(std::size_t size, bool cpu_only) const {
     double best = std::numeric_limits<double>::infinity();
     for (const Column& column : columns_) {
-      if (column.timer == Timer::total && column.times.contains(size) &&
-          !(cpu_only && column.transfer)) {
+      if (column.like.timer == Timer::total && column.times.contains(size) &&
+          !(cpu_only && column.like.transfer)) {
         best = std::min(best, column.times.at(size).median);
       }
     }
@@ -108,8 +98,9 @@ class Table {
 
   [[nodiscard]] std::string why_empty(const Column& column, std::size_t size) const {
     for (const Skipped* skip : series_->skipped) {
-      if (skip->point.variant == column.variant && position_of(skip->point, *series_) == size &&
-          (!skip->transfer || skip->transfer == column.transfer)) {
+      if (skip->point.variant == column.like.point.variant &&
+          position_of(skip->point, *series_) == size &&
+          (!skip->transfer || skip->transfer == column.like.transfer)) {
         return skip->status == Status::failed ? "FAILED" : "skipped";
       }
     }
@@ -121,11 +112,11 @@ class Table {
     const Estimate time = column.times.at(size);
     const double cpu = fastest(size, true);
     char mark = ' ';
-    if (column.timer == Timer::total && time.median == fastest(size, false) &&
-        std::ranges::count(columns_, Timer::total, &Column::timer) > 1) {
+    if (column.like.timer == Timer::total && time.median == fastest(size, false) &&
+        std::ranges::count(columns_, Timer::total, [](auto& one) { return one.like.timer; }) > 1) {
       mark = '*';
     }
-    if (column.timer == Timer::resident && std::isfinite(cpu) && time.median < cpu) mark = '+';
+    if (column.like.timer == Timer::resident && std::isfinite(cpu) && time.median < cpu) mark = '+';
     const char doubt = uncertainty(time) > noisy ? '~' : ' ';
     marks_.insert({mark, doubt});
     return {(doubt == '~' ? "~" : "") + format_time(time.median), mark};

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <tuple>
 
 #include "gpubench/problem.hpp"
 
@@ -70,6 +70,11 @@ struct RowId {
   Timer timer = Timer::total;
   std::optional<Transfer> transfer{};
 };
+
+/// What stays the same along a curve: the variant, timer and transfer mode.
+using RowKind = std::tuple<std::string, Timer, std::optional<Transfer>>;
+
+inline RowKind kind_of(const RowId& row) { return {row.point.variant, row.timer, row.transfer}; }
 
 /// "histc/f32/cuda/1000"
 std::string name_of(const PointId& point);

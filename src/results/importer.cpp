@@ -100,18 +100,16 @@ TimedRun read_run(const fs::path& path) {
   const bool is_own = file.contains("gpubench");
   if (is_own) require_known_format(whole["gpubench"], path);
   if (!file.contains("benchmarks")) {
-    throw InputError(fmt::format(
-        "'{}' is not a benchmark result: it has no list of benchmarks; write one with gpubench "
-        "--json=FILE",
-        path.string()));
+    refuse_file(path,
+                "is not a benchmark result: it has no list of benchmarks; write one with gpubench "
+                "--json=FILE");
   }
   if (!whole["benchmarks"].raw().is_array()) whole["benchmarks"].refuse("a list");
   if (bad_row) std::rethrow_exception(bad_row);
   TimedRun run{.file = path.string(), .rows = std::move(gatherer).finish()};
   import_context(file, run);
   if (is_own) add_own_part(whole["gpubench"], run);
-  if (run.rows.empty() && run.skips.empty())
-    throw InputError(fmt::format("'{}' holds no benchmarks", path.string()));
+  if (run.rows.empty() && run.skips.empty()) refuse_file(path, "holds no benchmarks");
   return run;
 }
 
@@ -121,9 +119,8 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     if (is_run_in_folder(entry.path())) files.push_back(entry.path());
   }
-  if (error)
-    throw InputError(fmt::format("'{}' cannot be read: {}", folder.string(), error.message()));
-  if (files.empty()) throw InputError(fmt::format("'{}' has no .json files", folder.string()));
+  if (error) refuse_file(folder, "cannot be read: " + error.message());
+  if (files.empty()) refuse_file(folder, "has no .json files");
   std::sort(files.begin(), files.end());
   return files;
 }

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <limits>
 #include <tuple>
-
-#include "gpubench/errors.hpp"
 
 namespace gpubench {
 namespace {
@@ -143,11 +140,10 @@ void read_reuse_runs(const Field& entry, Results& results) {
 }  // namespace
 
 void require_known_format(const Field& own, const std::filesystem::path& path) {
-  if (const std::size_t format = own["format"].count(1); format > result_format) {
-    throw InputError(
-        fmt::format("'{}' has the newer format {}; read it with the gpubench that wrote it",
-                    path.string(), format));
-  }
+  if (const std::size_t format = own["format"].count(1); format > result_format)
+    refuse_file(
+        path,
+        fmt::format("has the newer format {}; read it with the gpubench that wrote it", format));
 }
 
 Results read_setup(const Field& own) {
@@ -195,10 +191,8 @@ std::vector<SavedCrossover> read_crossovers(const Field& own) {
 }
 
 Results results_in(const nlohmann::json& file, const std::filesystem::path& path) {
-  if (!file.is_object() || !file.contains("gpubench")) {
-    throw InputError(fmt::format(
-        "'{}' is not a gpubench result; write one with gpubench --json=FILE", path.string()));
-  }
+  if (!file.is_object() || !file.contains("gpubench"))
+    refuse_file(path, "is not a gpubench result; write one with gpubench --json=FILE");
   const Field whole(file, path);
   const Field own = whole["gpubench"];
   require_known_format(own, path);

@@ -1,8 +1,6 @@
 
-#include <algorithm>
-
-#include "src/analysis/statistics.hpp"
 #include "src/analysis/warnings.hpp"
+#include "src/io/strings.hpp"
 #include "src/report/sections.hpp"
 #include "src/results/writer.hpp"
 
@@ -63,8 +61,7 @@ Json speedups(const Crossover& crossover, const Series& series) {
         times["baseline"].push_back(nanoseconds(baseline));
         times["challenger"].push_back(nanoseconds(challenger));
       }
-      for (const Disturbance kind : paired->disturbances)
-        times["disturbed"].push_back(name_of(kind));
+      if (!paired->disturbances.empty()) times["disturbed"] = names_of(paired->disturbances);
       entries.back()["rematches"].push_back(std::move(times));
     }
   }
@@ -77,8 +74,7 @@ Json limit_fields(const std::string& role, const Side& side, const Crossover& cr
   const Row& row = *best_rows(series, side).at(crossover.speedups.rbegin()->first);
   const auto limit = limit_of(row, results.ceilings);
   return {{role + "_limit", limit ? Json(name_of(limit->bound)) : Json()},
-          {role + "_share",
-           limit ? Json(four_decimals(limit->seconds / time_of(row).median)) : Json()}};
+          {role + "_share", limit ? Json(four_decimals(share_of(*limit, row))) : Json()}};
 }
 
 Json crossovers(const std::vector<Series>& all_series, const Results& results) {

@@ -85,8 +85,7 @@ Json estimate_fields(const Results& results, const Row& row, const Estimate& tim
 
 void add_conditions(Json& fields, const std::set<Disturbance>& disturbances,
                     const std::optional<Planning>& planning) {
-  if (!disturbances.empty())
-    fields["disturbed"] = names_of(disturbances, [](Disturbance kind) { return name_of(kind); });
+  if (!disturbances.empty()) fields["disturbed"] = names_of(disturbances);
   if (planning) fields["planning_time"] = nanoseconds(planning->seconds);
   if (planning && planning->was_cut_short) fields["planning_cut_short"] = true;
 }

@@ -4,7 +4,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "src/analysis/statistics.hpp"
 #include "src/host/host.hpp"
@@ -41,7 +40,6 @@ RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token s
   limit_simd(config.simd.value_or(simd_before_));
   environment_.gpu = nullptr;
   environment_.cache = config.selection.cache;
-  environment_.seed = config.selection.seed;
   environment_.max_memory = config.max_memory.value_or(usable_memory());
   openmp_startup_ = seconds_for(steady_seconds, [&] { environment_.threads = start_threads(); });
 }
@@ -50,7 +48,7 @@ Results RunContext::describe(const std::vector<Workload>& workloads) const {
   Results results{.context_json = context_with(empty_google_benchmark_file(), config_->context),
                   .machine = describe_host(environment_.threads),
                   .settings = {.cache = environment_.cache,
-                               .seed = environment_.seed,
+                               .seed = config_->selection.seed,
                                .max_time = environment_.max_time,
                                .max_launch_time = environment_.max_launch_time,
                                .aggregates_only = config_->aggregates_only,

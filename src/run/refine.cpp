@@ -16,19 +16,19 @@ constexpr double share_for_a_series = 1.0 / 6;  // of --max-time
 constexpr double share_for_all_series = 1.2;
 constexpr std::size_t rounds_in_a_pass = 32;
 constexpr std::size_t rounds_to_confirm = 5;
-constexpr double out_of_the_race = 3;  // times its side's best
+constexpr double slowest_candidate = 3;  // times its side's best
 
 /// The pairings that want each position.
-using Wanted = std::map<std::size_t, std::vector<const Pairing*>>;
+using Wanted = std::map<std::size_t, std::vector<Pairing>>;
 
-struct Contender {
+struct Candidate {
   RowId like;
   double call_seconds;
 };
 
 /// The rows that may be the side's fastest at `position`, going by the sweep.
-std::vector<Contender> contenders(const Series& series, const Side& side, std::size_t position) {
-  std::vector<Contender> found;
+std::vector<Candidate> candidates(const Series& series, const Side& side, std::size_t position) {
+  std::vector<Candidate> found;
   for (const std::string& variant : variants_in(series, side.target)) {
     if (!side.variant.empty() && side.variant != variant) continue;
     const RowId like{{{}, variant, side.target}, side.timer, side.transfer};
@@ -36,9 +36,9 @@ std::vector<Contender> contenders(const Series& series, const Side& side, std::s
       found.push_back({like, *seconds});
   }
   if (found.empty()) return found;
-  const double best = std::ranges::min(found, {}, &Contender::call_seconds).call_seconds;
+  const double best = std::ranges::min(found, {}, &Candidate::call_seconds).call_seconds;
   std::erase_if(found,
-                [&](const Contender& one) { return one.call_seconds > out_of_the_race * best; });
+                [&](const Candidate& one) { return one.call_seconds > slowest_candidate * best; });
   return found;
 }
 
@@ -54,15 +54,12 @@ class SeriesRefiner {
   [[nodiscard]] Wanted wanted(bool is_last_pass) const {
     Wanted found;
     for (const Crossover& crossover : crossovers_of(series_)) {
-      const Side& challenger = crossover.pairing.challenger;
-      if (has_failed_ || !context_->can_run(challenger.target)) continue;
-      const Pairing& pairing = *std::ranges::find(
-          all_pairings(), challenger.name, [](const Pairing& one) { return one.challenger.name; });
+      if (has_failed_ || !context_->can_run(crossover.pairing.challenger.target)) continue;
       for (const std::size_t position :
            refining_ == Refining::confirm
                ? unconfirmed_positions(crossover.speedups)
                : next_positions(crossover, is_last_pass ? Between::none : cases_.between())) {
-        if (!refused_.contains(position)) found[position].push_back(&pairing);
+        if (!refused_.contains(position)) found[position].push_back(crossover.pairing);
       }
     }
     return found;
@@ -107,20 +104,19 @@ class SeriesRefiner {
   /// What the pairings at one position need.
   struct Need {
     std::size_t position;
-    std::vector<Contender> rows{};
+    std::vector<Candidate> rows{};
     double seconds = 0;  ///< to prepare them, and for the fewest rounds
     std::size_t passes = 0;
   };
 
   [[nodiscard]] double now() const { return context_->environment().clock(); }
 
-  [[nodiscard]] Need need_at(std::size_t position,
-                             const std::vector<const Pairing*>& pairings) const {
+  [[nodiscard]] Need need_at(std::size_t position, const std::vector<Pairing>& pairings) const {
     Need need{position};
     std::set<std::string> names;
-    for (const Pairing* pairing : pairings) {
-      for (const Side* side : {&pairing->baseline, &pairing->challenger}) {
-        for (const Contender& one : contenders(series_, *side, position)) {
+    for (const Pairing& pairing : pairings) {
+      for (const Side* side : {&pairing.baseline, &pairing.challenger}) {
+        for (const Candidate& one : candidates(series_, *side, position)) {
           if (!names.insert(name_of(one.like)).second) continue;
           need.rows.push_back(one);
           need.seconds += 2 * fewest_rounds * one.call_seconds;
@@ -159,7 +155,7 @@ class SeriesRefiner {
     const Environment& environment = context_->environment();
     const auto subject = cases_.case_at(need.position);
     std::map<std::string, Point> points;
-    for (const Contender& one : need.rows) {
+    for (const Candidate& one : need.rows) {
       if (!subject || std::ranges::count(subject->declared.variants, one.like.point.variant,
                                          &Variant::name) == 0) {
         refused_.insert(need.position);
@@ -185,7 +181,7 @@ class SeriesRefiner {
         return;
       }
     }
-    for (const Contender& one : need.rows)
+    for (const Candidate& one : need.rows)
       all.push_back({&prepared, row_on(*subject, one.like), one.call_seconds});
     ++passes_[need.position];
   }
@@ -207,12 +203,12 @@ class SeriesRefiner {
   void record(const Wanted& wanted, const std::vector<Turns>& all,
               const std::set<Disturbance>& disturbances) {
     for (const auto& [position, pairings] : wanted) {
-      for (const Pairing* pairing : pairings) {
-        const Turns* baseline = fastest(all, pairing->baseline, position);
-        const Turns* challenger = fastest(all, pairing->challenger, position);
+      for (const Pairing& pairing : pairings) {
+        const Turns* baseline = fastest(all, pairing.baseline, position);
+        const Turns* challenger = fastest(all, pairing.challenger, position);
         if (baseline == nullptr || challenger == nullptr) continue;
         PairedMeasurement& paired = paired_.emplace_back(
-            PairedMeasurement{series_.id, pairing->challenger.name, position, {}, disturbances});
+            PairedMeasurement{series_.id, pairing.challenger.name, position, {}, disturbances});
         for (std::size_t round = 0; round < baseline->times.size(); ++round)
           paired.rounds.push_back({baseline->times[round], challenger->times[round]});
         series_.paired.push_back(&paired);

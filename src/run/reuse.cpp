@@ -1,7 +1,6 @@
 #include "src/analysis/reuse.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "src/run/context.hpp"
 

@@ -1,7 +1,6 @@
 #include "src/run/context.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace gpubench {
 namespace {
@@ -25,10 +24,10 @@ Sampling sampling_for(const Turns& turns, double seconds, bool follows_another_s
 std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::size_t most_rounds,
                                   RunContext& context) {
   // A side takes its turns at all sizes in a row, since changing sides stops and starts threads.
-  std::map<std::tuple<std::string, Timer, std::optional<Transfer>>, std::vector<Turns*>> sides;
+  std::map<RowKind, std::vector<Turns*>> sides;
   std::map<const PreparedCase*, double> spent;
   for (Turns& turns : all) {
-    sides[{turns.row.point.variant, turns.row.timer, turns.row.transfer}].push_back(&turns);
+    sides[kind_of(turns.row)].push_back(&turns);
     spent[turns.prepared] = 0;
   }
   const double turn_seconds =

@@ -22,7 +22,7 @@ void find_gpu(Plan& plan, const Config& config, RunContext& context, Results& st
     if (!has_gpu_points || !has_cpu_points)
       throw InputError("--gpu-from sets CPU variants against GPU variants; select some of each");
     start.skipped = plan.unsupported;
-    return borrow_gpu(config.gpu_from, plan, start);
+    return use_recorded_gpu(config.gpu_from, plan, start);
   }
   start.machine.why_no_gpu = "no GPU variant was selected";
   if (has_gpu_points || config.require_gpu)
@@ -81,7 +81,7 @@ Results measure_machine(const std::set<Ceiling>& ceilings, const std::vector<Wor
   RunContext context(config, sink, {});
   Results start = context.describe(workloads);
   if (Plan none; !config.gpu_from.empty()) {
-    borrow_gpu(config.gpu_from, none, start);
+    use_recorded_gpu(config.gpu_from, none, start);
   } else {
     context.start_gpu(config.require_gpu, start);
     if (!start.machine.gpu) sink.on_notice("no GPU: " + start.machine.why_no_gpu);

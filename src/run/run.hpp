@@ -29,7 +29,7 @@ enum class Refining : std::uint8_t {
 
 struct Config {
   Selection selection{};
-  Environment environment{};  ///< run() sets its `gpu`, `threads`, `max_memory`, `cache` and `seed`
+  Environment environment{};  ///< run() sets its `gpu`, `threads`, `max_memory` and `cache`
   Schedule schedule{};
   Refining refining = Refining::full;
   bool measures_ceilings = true;
