@@ -56,11 +56,16 @@ GpuState wake_gpu(const Environment& environment) {
   Device& gpu = *environment.gpu;
   GpuState state = gpu.state();
   if (!is_idling(state)) return state;
-  const Memory host = allocate_host(bytes);
-  const Memory device = gpu.allocate(bytes);
+  Memory host;
+  Memory device;
+  try {
+    host = allocate_host(bytes);
+    device = gpu.allocate(bytes);
+  } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): arithmetic still wakes the clocks
+  }
   for (const double end = environment.clock() + longest_wait;
        is_idling(state) && environment.clock() < end; state = gpu.state()) {
-    gpu.download(host.bytes(), device.bytes(), Lane::main);
+    if (!device.bytes().empty()) gpu.download(host.bytes(), device.bytes(), Lane::main);
     gpu.saturate(Arithmetic::f32);
     gpu.synchronize();
   }

@@ -69,17 +69,7 @@ class SeriesRefiner {
     const double end = now() + seconds;
     std::erase_if(prepared_, [&](const auto& entry) { return !wanted.contains(entry.first); });
     std::vector<Turns> all = prepare(wanted, seconds);
-    if (!all.empty() && !has_failed_) {
-      const bool times_gpu = std::ranges::any_of(
-          all, [](const Turns& turns) { return turns.row.point.target == Target::gpu; });
-      const bool confirms = refining_ == Refining::confirm;
-      const auto disturbances = context_->watch(times_gpu, [&] {
-        has_failed_ = take_turns(all, std::max(end - now(), seconds / 2),
-                                 confirms ? rounds_to_confirm : rounds_in_a_pass, *context_)
-                          .has_value();
-      });
-      if (!has_failed_) record(wanted, all, disturbances);
-    }
+    if (!all.empty() && !has_failed_) measure(wanted, all, std::max(end - now(), seconds / 2));
     // Fresh arrays in each pass keep one unlucky placement from deciding a size.
     std::erase_if(prepared_, [](const auto& entry) { return !entry.second.holds_a_plan(); });
   }
@@ -184,6 +174,22 @@ class SeriesRefiner {
     for (const Candidate& one : need.rows)
       all.push_back({&prepared, row_on(*subject, one.like), one.call_seconds});
     ++passes_[need.position];
+  }
+
+  void measure(const Wanted& wanted, std::vector<Turns>& all, double seconds) {
+    const std::size_t rounds =
+        refining_ == Refining::confirm ? rounds_to_confirm : rounds_in_a_pass;
+    const auto turns = [&] {
+      has_failed_ = take_turns(all, seconds, rounds, *context_).has_value();
+    };
+    // Waking or inspecting the GPU can fail too, so one of its points, if any, stands for them.
+    const auto target_of = [](const Turns& one) { return one.row.point.target; };
+    const PointId& point = std::ranges::max_element(all, {}, target_of)->row.point;
+    const auto error = context_->attempt(point, [&] {
+      const auto disturbances = context_->watch(point.target == Target::gpu, turns);
+      if (!has_failed_) record(wanted, all, disturbances);
+    });
+    if (error) has_failed_ = true;
   }
 
   /// Of the side's fastest variant in this pass. Null if it took no turn at that position.

@@ -94,6 +94,28 @@ TEST_F(WholeRun, AnIdlingGpuIsWokenBeforeEachRow) {
   EXPECT_THAT(warnings(), Not(Contains(HasSubstr("stayed at"))));
 }
 
+TEST_F(WholeRun, AnIdlingGpuWithNoFreeMemoryCostsOnlyItsOwnPoints) {
+  gpu.faults().time_to_wake = 0.2;
+  gpu.faults().is_full = true;
+  const Results results = go_in_full();
+  EXPECT_EQ(results.rows.size(), 2);
+  EXPECT_THAT(names_of(results.skipped, &Skipped::reason),
+              ::testing::ElementsAre("no GPU memory", "no GPU memory"));
+  EXPECT_EQ(json_of(results)["gpubench"]["machine"]["gpu"]["clock_mhz"], 1900);
+}
+
+TEST_F(WholeRun, AGpuErrorBetweenTurnsKeepsTheSweep) {
+  const auto on_progress = [&](const std::string& what) {
+    if (what.starts_with("refining")) gpu.faults().fails_inspection = true;
+  };
+  const Results results = run({workload()}, config(), {.on_progress = on_progress});
+  EXPECT_EQ(
+      std::ranges::count(results.rows, "serial", [](auto& row) { return row.id.point.variant; }),
+      2);
+  ASSERT_THAT(results.skipped, Not(IsEmpty()));
+  EXPECT_EQ(results.skipped[0].reason, "it fell off the bus");
+}
+
 TEST_F(WholeRun, AGpuThatStaysSlowIsWarnedOfAndNotWaitedForAgain) {
   gpu.faults().time_to_wake = 1e9;
   EXPECT_THAT(warnings(), Contains(HasSubstr("stayed at 210 of 2100 MHz")));

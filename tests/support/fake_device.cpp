@@ -38,6 +38,7 @@ void FakeDevice::launch(double seconds, std::function<void()> kernel) {
 }
 
 Memory FakeDevice::allocate(std::size_t bytes) {
+  if (faults_.is_full) throw OutOfMemory("no GPU memory");
   largest_allocation_ = std::max(largest_allocation_, bytes);
   return allocate_host(bytes);
 }

@@ -26,7 +26,9 @@ class FakeDevice final : public Device {
     bool drops_uploads = false;
     bool drops_downloads = false;
     bool ignores_order = false;
+    bool is_full = false;
     bool is_lost = false;
+    bool fails_inspection = false;
     bool leaves_a_fork = false;
     bool refuses_pinning = false;
     double watchdog = 1e9;
@@ -66,7 +68,10 @@ class FakeDevice final : public Device {
   void synchronize() override;
   void synchronize_all() override { synchronize(); }
   GpuState state() override;
-  std::set<Disturbance> disturbances() override { return faults_.disturbances; }
+  std::set<Disturbance> disturbances() override {
+    if (faults_.fails_inspection) throw DeviceError("it fell off the bus");
+    return faults_.disturbances;
+  }
   std::optional<double> time(const std::function<void()>& queue_work, Hold hold) override;
   Capture capture(const std::function<void()>& queue_work) override;
   bool recover() override;
