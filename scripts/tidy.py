@@ -18,14 +18,20 @@ Group = tuple[Path, ...]
 
 
 def commands_by_group() -> dict[Group, str]:
-    """Each without its source, and without g++'s precompiled header, which Clang cannot read."""
+    """Each without its source, and without g++'s precompiled header, which Clang cannot read.
+
+    A source that is built twice counts only in its first group.
+    """
     commands: dict[Group, str] = {}
+    seen: set[Path] = set()
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         file = Path(entry["file"])
         names = [str(file)]
         if file.parent.name == "Unity":
             names = re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE)
-        group = tuple(Path(name).resolve() for name in names if name.endswith(".cpp"))
+        sources = (Path(name).resolve() for name in names if name.endswith(".cpp"))
+        group = tuple(source for source in sources if source not in seen)
+        seen.update(group)
         command = entry["command"].split(" -o ")[0]
         commands.setdefault(group, re.sub(r" -include .*cmake_pch\.hxx\"?", "", command))
     return commands
