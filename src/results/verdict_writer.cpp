@@ -1,4 +1,3 @@
-
 #include "src/analysis/warnings.hpp"
 #include "src/io/strings.hpp"
 #include "src/report/sections.hpp"
