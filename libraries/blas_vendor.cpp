@@ -44,9 +44,9 @@ class AllPlaces {
 };
 
 SharedLibrary open(std::string_view soname) {
-  // OpenBLAS's idle threads then spin for 2^26 cycles and not 2^28, which outlasts any gap between
+  // OpenBLAS's idle threads then spin for 2^24 cycles and not 2^28, which outlasts any gap between
   // calls in a row, and saves most of a tenth of a second when another variant is to follow.
-  setenv("OPENBLAS_THREAD_TIMEOUT", "26", 0);
+  setenv("OPENBLAS_THREAD_TIMEOUT", "24", 0);
   const AllPlaces places;
   return SharedLibrary(soname);
 }

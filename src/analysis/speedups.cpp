@@ -3,71 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "src/analysis/statistics.hpp"
 
 namespace gpubench {
 namespace {
 
-// Samples do not show how a time moves with the moment, or with where its arrays happen to lie.
-// Measuring again at another moment shows most of that.
-constexpr double drift_if_measured_once = 1.1;
-constexpr double drift_if_measured_again = 1.03;
-constexpr double errors_for_95 = 2.57;  // Student's t, for six passes
-constexpr double nearby = 2;            // as a factor of size
 constexpr double surprising = 2;
-
-/// What the sides' turns at one position gave.
-struct Passes {
-  std::vector<double> log_speedups;  ///< of each pass
-  std::vector<double> ratios;        ///< of each round
-
-  void add(const Rounds& rounds) {
-    std::vector<double> baseline;
-    std::vector<double> challenger;
-    for (const Round& round : rounds) {
-      baseline.push_back(round.baseline);
-      challenger.push_back(round.challenger);
-      ratios.push_back(round.baseline / round.challenger);
-    }
-    log_speedups.push_back(std::log(undisturbed_time(baseline) / undisturbed_time(challenger)));
-  }
-
-  [[nodiscard]] double mean() const {
-    return std::accumulate(log_speedups.begin(), log_speedups.end(), 0.0) / log_speedups.size();
-  }
-};
-
-/// The standard deviation from pass to pass. One position has too few, so those nearby are pooled.
-/// Under a slow drift, successive passes differ less than others, and six show only a part of it.
-double scatter_near(std::size_t position, const std::map<std::size_t, Passes>& all) {
-  double from_mean = 0;
-  double from_last = 0;
-  double freedom = 0;
-  for (auto other = all.lower_bound(position / nearby);
-       other != all.end() && other->first <= position * nearby; ++other) {
-    const std::vector<double>& values = other->second.log_speedups;
-    for (std::size_t pass = 0; pass < values.size(); ++pass) {
-      from_mean += std::pow(values[pass] - other->second.mean(), 2);
-      if (pass > 0) from_last += std::pow(values[pass] - values[pass - 1], 2) / 2;
-    }
-    freedom += values.size() - 1;
-  }
-  if (from_last == 0) return 0;
-  return std::sqrt(from_mean / freedom) * std::max(1.0, from_mean / from_last);
-}
-
-SpeedupEstimate speedup_of(const Passes& passes, double scatter) {
-  const std::size_t count = passes.log_speedups.size();
-  const Estimate rounds = estimate_median(passes.ratios);
-  const double noise =
-      std::max(errors_for_95 * scatter / std::sqrt(count), std::log(rounds.high / rounds.low) / 2);
-  const double drift = count > 1 ? drift_if_measured_again : drift_if_measured_once;
-  const double reach = std::exp(std::hypot(noise, std::log(drift)));
-  const double speedup = std::exp(passes.mean());
-  return {{speedup, speedup / reach, speedup * reach}, count};
-}
 
 /// Whether this variant was the fastest at its nearest position.
 bool leads_nearby(const Series& series, const std::map<std::size_t, const Row*>& best,
@@ -172,14 +114,13 @@ Speedups speedups_of(const Series& series, const Pairing& pairing) {
       speedups[position] = speedup_of(time_of(*row), time_of(*challengers.at(position)));
   }
   if (speedups.empty()) return speedups;
-  std::map<std::size_t, Passes> turns;
+  std::vector<const PairedMeasurement*> turns;
   for (const PairedMeasurement* paired : series.paired) {
     if (paired->challenger == pairing.challenger.name &&
         paired->position >= speedups.begin()->first && paired->position <= speedups.rbegin()->first)
-      turns[paired->position].add(paired->rounds);
+      turns.push_back(paired);
   }
-  for (const auto& [position, passes] : turns)
-    speedups[position] = speedup_of(passes, scatter_near(position, turns));
+  for (const auto& [position, estimate] : speedups_in_turns(turns)) speedups[position] = estimate;
   return speedups;
 }
 

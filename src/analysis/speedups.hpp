@@ -56,8 +56,14 @@ struct SpeedupEstimate {
 /// By position.
 using Speedups = std::map<std::size_t, SpeedupEstimate>;
 
+/// Samples do not show how a time moves with the moment, or with where its arrays happen to lie.
+constexpr double drift_if_measured_once = 1.1;
+
 /// Of two rows that were measured one after the other.
 SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger);
+
+/// `measurements` are of one pairing, in the order of their passes.
+Speedups speedups_in_turns(const std::vector<const PairedMeasurement*>& measurements);
 
 /// Wherever both sides were measured. Turns overrule the sweep.
 Speedups speedups_of(const Series& series, const Pairing& pairing);

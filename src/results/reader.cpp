@@ -122,7 +122,8 @@ void read_paired(const Field& crossover, Results& results) {
     const std::size_t position = read_position(estimate, sweep);
     for (const Field& times : estimate["rematches"].items())
       results.paired.push_back({sweep, crossover["challenger"].text(), position, read_rounds(times),
-                                read_disturbances(times)});
+                                read_disturbances(times),
+                                times.has("pass") ? times["pass"].count(1, 1000) : 0});
   }
 }
 

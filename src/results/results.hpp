@@ -131,6 +131,7 @@ struct PairedMeasurement {
   std::size_t position = 0;
   Rounds rounds{};
   std::set<Disturbance> disturbances{};
+  std::size_t pass = 0;  ///< from 1; older files do not say
 };
 
 /// A crossover whose refining ran out of time.

@@ -61,6 +61,7 @@ Json speedups(const Crossover& crossover, const Series& series) {
         times["baseline"].push_back(nanoseconds(baseline));
         times["challenger"].push_back(nanoseconds(challenger));
       }
+      if (paired->pass > 0) times["pass"] = paired->pass;
       if (!paired->disturbances.empty()) times["disturbed"] = names_of(paired->disturbances);
       entries.back()["rematches"].push_back(std::move(times));
     }

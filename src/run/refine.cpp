@@ -11,11 +11,13 @@
 namespace gpubench {
 namespace {
 
-constexpr std::size_t all_passes = 6;
-constexpr double share_for_a_series = 1.0 / 6;  // of --max-time
+constexpr double fewest_passes = 6;
+constexpr double most_passes = 12;
+constexpr double share_for_a_pass = 0.009;  // of --max-time, unless that leaves too few
+constexpr double share_for_a_series = 0.25;
 constexpr double share_for_all_series = 1.2;
 constexpr double share_for_a_verdict = 0.7;  // of the time that its series has left
-constexpr std::size_t rounds_in_a_pass = 32;
+constexpr std::size_t rounds_in_a_pass = 24;
 constexpr std::size_t rounds_to_confirm = 5;
 constexpr double slowest_candidate = 3;  // times its side's best
 
@@ -98,7 +100,8 @@ class SeriesRefiner {
     return found;
   }
 
-  void run_pass(const Wanted& wanted, double seconds) {
+  void run_pass(std::size_t pass, const Wanted& wanted, double seconds) {
+    pass_ = pass;
     const double start = now();
     const double end = start + seconds;
     std::erase_if(prepared_, [&](const auto& entry) { return !wanted.contains(entry.first); });
@@ -152,7 +155,10 @@ class SeriesRefiner {
         }
       }
     }
-    if (!prepared_.contains(position)) need.seconds += cases_.seconds_to_prepare(position);
+    // The sweep prepared more variants, and tuned from scratch, so its time is only a first guess.
+    if (!prepared_.contains(position))
+      need.seconds +=
+          on_log_curve(position, seconds_to_prepare_).value_or(cases_.seconds_to_prepare(position));
     if (passes_.contains(position)) need.passes = passes_.at(position);
     return need;
   }
@@ -212,8 +218,9 @@ class SeriesRefiner {
     if (bytes + more > environment.max_memory) return;
     bytes += more;
 
-    PreparedCase& prepared =
-        prepared_.try_emplace(need.position, subject, environment).first->second;
+    const double start = now();
+    const auto [entry_of_case, is_new] = prepared_.try_emplace(need.position, subject, environment);
+    PreparedCase& prepared = entry_of_case->second;
     for (const auto& entry : points) {
       const Point& point = entry.second;
       if (const auto error = context_->attempt(point.id, [&] { prepared.prepare(point, {}); })) {
@@ -223,6 +230,7 @@ class SeriesRefiner {
         return;
       }
     }
+    if (is_new) seconds_to_prepare_[need.position] = now() - start + 1e-6;
     for (const auto& [like, call_seconds] : need.rows) {
       const Trial& trial = prepared.trial_of(like.point.variant);
       tunings_.note(like.point.variant, need.position, trial.tuning());
@@ -268,8 +276,8 @@ class SeriesRefiner {
         const Turns* baseline = fastest(all, pairing.baseline, position);
         const Turns* challenger = fastest(all, pairing.challenger, position);
         if (baseline == nullptr || challenger == nullptr) continue;
-        PairedMeasurement& paired = paired_.emplace_back(
-            PairedMeasurement{series_.id, pairing.challenger.name, position, {}, disturbances});
+        PairedMeasurement& paired = paired_.emplace_back(PairedMeasurement{
+            series_.id, pairing.challenger.name, position, {}, disturbances, pass_});
         for (std::size_t round = 0; round < baseline->times.size(); ++round)
           paired.rounds.push_back({baseline->times[round], challenger->times[round]});
         series_.paired.push_back(&paired);
@@ -288,9 +296,17 @@ class SeriesRefiner {
   std::map<std::size_t, std::size_t> passes_;  ///< at each position
   std::set<std::size_t> refused_;
   std::set<std::size_t> lacked_time_;
+  std::map<double, double> seconds_to_prepare_;  ///< at each position, the last time
+  std::size_t pass_ = 0;
   double spent_ = 0;
   bool has_failed_ = false;
 };
+
+/// Noise differs far more between passes than within one, so many short passes beat a few long.
+std::size_t passes_for(std::size_t series, Refining refining) {
+  if (refining == Refining::confirm) return fewest_passes;
+  return std::clamp(share_for_all_series / series / share_for_a_pass, fewest_passes, most_passes);
+}
 
 }  // namespace
 
@@ -302,6 +318,7 @@ void refine(const SweptCases& swept, Refining refining, RunContext& context) {
 
   // Every series has its first pass before any has its second, which spreads each over the run.
   const Environment& environment = context.environment();
+  const std::size_t all_passes = passes_for(refiners.size(), refining);
   const double end = environment.clock() + (share_for_all_series * environment.max_time);
   for (std::size_t pass = 1; pass <= all_passes; ++pass) {
     std::vector<std::pair<SeriesRefiner*, Wanted>> open;
@@ -317,7 +334,7 @@ void refine(const SweptCases& swept, Refining refining, RunContext& context) {
                                              name_of(series.dtype), pass, all_passes));
       const double longest_pass = std::min(refiner->seconds_left() / (all_passes - pass + 1),
                                            share_for_a_series * environment.max_time / all_passes);
-      refiner->run_pass(wanted,
+      refiner->run_pass(pass, wanted,
                         std::min(longest_pass, (end - environment.clock()) / passes_left--));
     }
   }

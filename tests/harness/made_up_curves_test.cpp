@@ -179,6 +179,21 @@ TEST(MadeUpCurves, AQuietSteepCrossingIsKnownWithinTenPercent) {
   }
 }
 
+TEST(MadeUpCurves, AStepInTheCurveIsNotSmoothedAway) {
+  int covered = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    MadeUpHost host(trial, {.call = 0.03, .placement = 0.04, .drift = 0.02});
+    const double step = std::pow(10, 3 + (3 * host.uniform()));
+    const double rise = 1.15 + host.uniform();
+    const Curve speedup = [&](double size) {
+      return std::pow(size / step, 0.5) * (size < step ? 0.97 : rise);
+    };
+    covered += static_cast<int>(covers(host.race(speedup).crossing, step));
+  }
+  fmt::print("{} of 100 covered\n", covered);
+  EXPECT_GE(covered, 90);
+}
+
 TEST(MadeUpCurves, BothEndsOfALeadAreFound) {
   int covered = 0;
   for (int trial = 0; trial < 50; ++trial) {
