@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 PATH=$PWD/build:$work/softplus:$work/heat:$PATH
+unset OPENBLAS_CORETYPE  # which can hold OpenBLAS to kernels older than the CPU
 sweep_only=(--transfer=pinned --no-ceilings --no-refine)
 
 build_example() {
@@ -19,7 +20,7 @@ run() {
   local name=$1
   shift
   case $name in
-    all) gpubench "$@" ;;
+    all) gpubench --dtype=all "$@" ;;
     machine) gpubench machine "$@" ;;
     histc) gpubench --filter=histc --sizes=1e1..1e8 "$@" ;;
     fill) gpubench --filter=fill --transfer=all "$@" ;;
@@ -42,6 +43,7 @@ run() {
 every=(all machine histc fill smallgemm types chains conv-long softplus heat)
 for name in "${@:-${every[@]}}"; do
   run "$name" --require-gpu --json="$work/run.json"
+  if [[ $name == all ]] && grep -q 'NVIDIA H100' "$work/run.json"; then name=all-h100; fi
   python3 -m json.tool --compact "$work/run.json" "results/$name.json"
 done
 scripts/figures.py

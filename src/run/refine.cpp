@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <list>
+#include <ranges>
 
 #include "src/analysis/statistics.hpp"
 #include "src/measure/preflight.hpp"
@@ -13,12 +15,13 @@ namespace {
 
 constexpr double fewest_passes = 6;
 constexpr double most_passes = 12;
-constexpr double share_for_a_pass = 0.009;  // of --max-time, unless that leaves too few
+constexpr double share_for_a_pass = 0.011;  // of --max-time, unless that leaves too few
 constexpr double share_for_a_series = 0.25;
-constexpr double share_for_all_series = 1.2;
+constexpr double share_for_all_series = 1.4;
 constexpr double share_for_a_verdict = 0.7;  // of the time that its series has left
 constexpr std::size_t rounds_in_a_pass = 24;
 constexpr std::size_t rounds_to_confirm = 5;
+constexpr double wide_interval = 2;      // as a factor of size
 constexpr double slowest_candidate = 3;  // times its side's best
 
 /// The pairings that want each position.
@@ -171,19 +174,38 @@ class SeriesRefiner {
     });
   }
 
+  /// For each wide interval, the new position nearest its crossing, which narrows it most.
+  [[nodiscard]] std::set<std::size_t> most_telling(const Wanted& wanted) const {
+    std::set<std::size_t> found;
+    for (const Crossover& crossover : crossovers_of(series_)) {
+      const auto& crossing = crossover.crossing;
+      if (!crossing || crossing->high < wide_interval * crossing->low) continue;
+      std::map<double, std::size_t> by_distance;
+      for (const std::size_t position : std::views::keys(wanted)) {
+        if (position > crossing->low && position < crossing->high && !passes_.contains(position))
+          by_distance[std::abs(std::log(position / crossing->size))] = position;
+      }
+      if (!by_distance.empty()) found.insert(by_distance.begin()->second);
+    }
+    return found;
+  }
+
   /// As many positions as half of the pass allows, the cheap and the little measured first. One of
-  /// the sweep's own may take two passes' time, or most of the series' if a verdict hangs on it.
+  /// the sweep's own, or a telling one, may take two passes' time, or most of the series' if a
+  /// verdict hangs on it.
   std::vector<Turns> prepare(const Wanted& wanted, double seconds) {
     std::vector<Need> needs;
     for (const auto& [position, pairings] : wanted) needs.push_back(need_at(position, pairings));
     std::ranges::sort(needs, {}, [](const Need& need) { return need.seconds * (1 + need.passes); });
+    const std::set<std::size_t> telling = most_telling(wanted);
     std::vector<Turns> all;
     const double end = now() + (seconds / 2);
     double spare = 2 * seconds;
     double bytes = 0;
     for (const Need& need : needs) {
       if (has_failed_ || context_->is_stopping()) break;
-      const bool is_owed = need.passes == 0 && positions_in(series_).contains(need.position);
+      const bool is_owed = need.passes == 0 && (telling.contains(need.position) ||
+                                                positions_in(series_).contains(need.position));
       const auto decides = [&] {
         return need.seconds <= seconds_left() * share_for_a_verdict &&
                verdict_hangs_on(need.position);

@@ -28,6 +28,18 @@ class Refine : public FakeBench {
     });
   }
 
+  void prepare_slowly(const std::function<double(std::size_t size)>& seconds) {
+    selection.row_filter = "serial|resident";
+    declarations.emplace_back([=, this](Problem& problem, Toy) {
+      Reference slow = problem.declared().reference;
+      slow.prepare = [=, this, quick = slow.prepare, size = problem.size()](const Arrays& inputs) {
+        gpu.spend(seconds(size));
+        return quick(inputs);
+      };
+      problem.reference(slow);
+    });
+  }
+
   void note(char side, std::size_t size) {
     if (!turns[size].ends_with(side)) turns[size] += side;
   }
@@ -163,17 +175,18 @@ TEST_F(Refine, RunsTheCallsThatRepayTheCopies) {
           "at 1e5, [23] calls repay pageable copies \\(run: .*, against .*\\), and 1.. calls"));
 }
 
+TEST_F(Refine, SizesThatAreSlowToPrepareStillNarrowAWideInterval) {
+  prepare_slowly([](std::size_t) { return 0.1; });  // most of a pass
+  const Results results = go_in_full();
+  const auto found = crossovers_of(series_in(results).at(0)).at(0).crossing.value_or(Crossing{});
+  EXPECT_LT(found.low, 15'000);
+  EXPECT_GT(found.high, 15'000);
+  EXPECT_LE(found.high, 2 * found.low);
+}
+
 TEST_F(Refine, AVerdictThatHangsOnASlowlyPreparedSizeIsStillConfirmed) {
   selection.sizes = {100, 1000, 25'000};  // the GPU is 1.7 times as fast at the last
-  selection.row_filter = "serial|resident";
-  declarations.emplace_back([this](Problem& problem, Toy) {
-    Reference slow = problem.declared().reference;
-    slow.prepare = [this, quick = slow.prepare, size = problem.size()](const Arrays& inputs) {
-      if (size == 25'000) gpu.spend(0.5);  // half of the series' time, or three passes'
-      return quick(inputs);
-    };
-    problem.reference(slow);
-  });
+  prepare_slowly([](std::size_t size) { return size == 25'000 ? 0.5 : 0; });  // four passes' time
   const Results results = go_in_full();
   EXPECT_EQ(crossovers_of(series_in(results).at(0)).at(0).verdict, Verdict::crosses);
 }
