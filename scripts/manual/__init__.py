@@ -1,0 +1,1 @@
+"""The manual's tables, from the runs in results/."""

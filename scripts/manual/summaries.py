@@ -1,0 +1,125 @@
+"""The tables of the README and of docs/figures.md."""
+
+import re
+import statistics
+from collections import defaultdict
+
+from manual.results import RESULTS, ROUTES, Entry, at_first_types, last_speedup, saved, table, where
+from plotting.units import format_ratio, format_size
+
+
+def hardware() -> str:
+    files = defaultdict(list)
+    for path in sorted(RESULTS.glob("*.json")):
+        run = saved(path.stem)
+        machine = run["gpubench"]["machine"]
+        gpu = f"{machine['gpu']['name']}, driver {machine['driver']['version']}"
+        cpu = f"{machine['cpu']}, {machine['threads']} threads"
+        built = "{compiler}, CUDA {cuda_runtime}".format_map(machine["libraries"])
+        files[gpu, cpu, built, run["context"]["date"][:10]].append(
+            f"[{path.stem}](../results/{path.name})"
+        )
+    lines = ([", ".join(links), *setup] for setup, links in files.items())
+    return table(["Runs", "GPU", "CPU", "Built with", "Date"], lines)
+
+
+def wins() -> str:
+    lines = []
+    for challenger, label in ROUTES.items():
+        races = where(at_first_types(saved("all")["gpubench"]["crossovers"]), challenger=challenger)
+        if not races:
+            continue
+        sizes = [one["size"] for one in where(races, verdict="crosses")]
+        count = sum(one["verdict"] in ("crosses", "always") for one in races)
+        span = f"{format_size(min(sizes))} to {format_size(max(sizes))}" if sizes else ""
+        median = format_ratio(statistics.median(map(last_speedup, races)))
+        lines.append([label, f"{count} of {len(races)}", span, median])
+    return table(["Data", "The GPU wins in", "From", "Median speed-up, at the largest size"], lines)
+
+
+def crossover_cell(crossover: Entry) -> str:
+    outcome = format_size(crossover["size"]) if crossover["size"] else crossover["verdict"]
+    if crossover["size"] and crossover.get("level"):
+        outcome = f"level to {format_size(crossover['level']['to'])}"
+    return f"{outcome}; {format_ratio(last_speedup(crossover))}"
+
+
+def crossover_table(*runs: str) -> str:
+    series: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for run in runs:
+        for one in at_first_types(saved(run)["gpubench"]["crossovers"]):
+            series[f"`{one['workload']}` {one['dtype']}"][one["challenger"]] = one
+    routes = [route for route in ROUTES if all(route in races for races in series.values())]
+    return table(
+        ["Workload", "Up to", "`openmp`", *(f"GPU, {side[4:]}" for side in routes)],
+        (
+            [
+                name,
+                format_size(races["openmp"]["standings"][-1]["size"]),
+                *(crossover_cell(races[side]) for side in ("openmp", *routes)),
+            ]
+            for name, races in series.items()
+        ),
+    )
+
+
+def crossovers() -> str:
+    return crossover_table("all")
+
+
+def examples() -> str:
+    return crossover_table("softplus", "heat")
+
+
+def ceilings() -> str:
+    found = saved("machine")["gpubench"]["ceilings"]
+
+    def text(key: str) -> str:
+        if not key:
+            return ""
+        value, unit = found[key]["value"], found[key]["unit"]
+        if unit == "ns":
+            return f"{value / 1e3:.2g} \N{MICRO SIGN}s"
+        return f"{value / 1e12:.3g} T{unit}" if value >= 1e12 else f"{value / 1e9:.3g} G{unit}"
+
+    parts = {
+        "Starting work and waiting for it": ("", "fork_join", "launch"),
+        "Memory, read": ("host_read_one", "host_read_all", "gpu_read"),
+        "Memory, read plus write": ("host_update_one", "host_update_all", "gpu_copy"),
+        "Memory latency": ("host_latency", "", "gpu_latency"),
+        **{
+            dtype: (f"cpu_{dtype}_one", f"cpu_{dtype}_all", f"gpu_{dtype}")
+            for dtype in ("f32", "f64", "i32", "i64")
+        },
+        "f64 on tensor cores": ("", "", "gpu_f64_tensor"),
+    }
+    copies = (
+        [mode.title(), text(f"upload_{mode}"), text(f"download_{mode}")]
+        for mode in ("pinned", "staged", "pageable")
+        if f"upload_{mode}" in found
+    )
+    lines = ([label, *map(text, keys)] for label, keys in parts.items())
+    return "\n".join(
+        (
+            table(["Ceiling", "CPU, one thread", "CPU, all", "GPU"], lines),
+            table(["Copies of 256 MiB", "Upload", "Download"], copies),
+        )
+    )
+
+
+def prediction() -> str:
+    text = (RESULTS / "prediction-error.md").read_text()
+    sources = re.findall(
+        r"; (NVIDIA .*?)\. From \S+?(, and the published.*)?\.$", text, re.MULTILINE
+    )
+    errors = re.findall(r"^\| All regular workloads \| (.*) \|$", text, re.MULTILINE)
+    return table(
+        ["GPU", "Going by", "Within 25%", "Median error", "Worst"],
+        (
+            [gpu, "published figures" if is_published else "measured ceilings", error]
+            for (gpu, is_published), error in zip(sources, errors, strict=True)
+        ),
+    )
+
+
+TABLES = (hardware, wins, crossovers, examples, ceilings, prediction)
