@@ -2,8 +2,7 @@
 """Time gpubench beside PyTorch, CuPy, NumPy, SciPy, Numba and CUB, whichever are installed.
 
 BLAS, LAPACK and FFTW are also called directly. Both sides get the same inputs and take turns,
-round after round. A ratio above 1 means that gpubench is faster. Prints a Markdown table; a
-missed target is marked, and is no error.
+round after round. A ratio above 1 means that gpubench is faster. Prints a Markdown table.
 """
 
 import argparse
@@ -50,13 +49,8 @@ def table_row(rounds: list[Pair]) -> str:
     ratios = [theirs / ours for ours, theirs in times]
     ratio, first = statistics.median(ratios), rounds[0]
     ours, theirs = (format_time(statistics.median(side)) for side in zip(*times, strict=True))
-    target = ""
-    if first.target is not None:
-        target = f"{first.target:.3g} {'met' if ratio >= first.target else 'MISSED'}"
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}" if len(ratios) > 1 else ""
-    return (
-        f"| {first.case} | {ours} | {first.rival} | {theirs} | {ratio:.3f} | {spread} | {target} |"
-    )
+    return f"| {first.case} | {ours} | {first.rival} | {theirs} | {ratio:.3f} | {spread} |"
 
 
 def table_rows(contest: Contest, rounds: int, program: Program, peers: Libraries) -> list[str]:
@@ -80,8 +74,8 @@ def main() -> None:
         method = "One round" if arguments.rounds == 1 else f"Medians of {arguments.rounds} rounds"
         print(f"{machine['cpu']}, {machine['threads']} threads; {gpu}.")
         print(f"{peers.versions()}. {method}.\n")
-        print("| Case | gpubench | Against | Its time | Ratio | Over the rounds | Target |")
-        print("|---|---|---|---|---|---|---|")
+        print("| Case | gpubench | Against | Its time | Ratio | Over the rounds |")
+        print("|---|---|---|---|---|---|")
         for contest in arguments.contests:
             for row in table_rows(contest, arguments.rounds, program, peers):
                 print(row, flush=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from peerbench.libraries import Libraries
-from peerbench.pairs import NEARLY_PEER, Contest, Pair, short
+from peerbench.pairs import Contest, Pair, short
 from peerbench.program import Program
 from peerbench.race import FLOATS, Race
 
@@ -43,8 +43,8 @@ def entropy(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair
     for size in sizes:
         image, case = program.input(f"entropy-f32-image-{size}"), f"entropy f32 {short(size)}"
         gpu, cpu = (run.fastest(target=target, size=size) for target in ("gpu", "cpu"))
-        yield Pair(f"{case} cuda", gpu, "torch CUDA", peers.on_torch_gpu(by_torch, image), 5)
-        yield Pair(f"{case} CPU", cpu, "torch CPU", peers.on_torch(by_torch, image), 1)
+        yield Pair(f"{case} cuda", gpu, "torch CUDA", peers.on_torch_gpu(by_torch, image))
+        yield Pair(f"{case} CPU", cpu, "torch CPU", peers.on_torch(by_torch, image))
     race = Race(program, peers, ("entropy", "f32", VECTOR))
     yield from race.on_gpu(race.inputs("image"), by_torch, None)
     yield from race.on_cpu(race.inputs("image"), by_torch, by_numpy)
@@ -96,12 +96,12 @@ def smallgemm(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pa
             if wait:
                 torch.cuda.synchronize()
 
-    yield race.pair("cuda-calls", "torch CUDA", peers.on_torch_gpu(calls), NEARLY_PEER)
-    yield race.pair("cuda-sync", "torch CUDA", peers.on_torch_gpu(lambda: calls(True)), NEARLY_PEER)
+    yield race.pair("cuda-calls", "torch CUDA", peers.on_torch_gpu(calls))
+    yield race.pair("cuda-sync", "torch CUDA", peers.on_torch_gpu(lambda: calls(True)))
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         calls()
-    yield race.pair("cuda-graph", "torch CUDA", peers.on_torch_gpu(graph.replay), NEARLY_PEER)
+    yield race.pair("cuda-graph", "torch CUDA", peers.on_torch_gpu(graph.replay))
 
 
 def intensity(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:

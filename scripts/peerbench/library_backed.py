@@ -8,7 +8,7 @@ import numpy as np
 
 from peerbench import direct
 from peerbench.libraries import Libraries, optional, restored_time, wall_time
-from peerbench.pairs import NEARLY_DIRECT, Contest, Pair
+from peerbench.pairs import Contest, Pair
 from peerbench.program import Program
 from peerbench.race import FLOATS, Arrays, Race, Work
 
@@ -21,8 +21,8 @@ def against_direct(
 ) -> Iterator[Pair]:
     for variant, threads in (("serial", 1), ("openmp", race.peers.threads)):
         if race.figures.fastest(variant=variant):
-            yield race.pair(variant, f"{name} directly", seconds_on(threads), NEARLY_DIRECT)
-    yield race.pair("openmp", "torch CPU", race.peers.on_torch(torch, *arrays), None)
+            yield race.pair(variant, f"{name} directly", seconds_on(threads))
+    yield race.pair("openmp", "torch CPU", race.peers.on_torch(torch, *arrays))
 
 
 def against_openblas(race: Race, routine: str, arrays: Arrays, torch: Work) -> Iterator[Pair]:

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from peerbench.libraries import Libraries
 from peerbench.program import Program
 
-NEARLY_PEER = 1 / 1.05
-NEARLY_DIRECT = 1 / 1.1
-
 
 @dataclass(frozen=True)
 class Pair:
@@ -18,7 +15,6 @@ class Pair:
     ours: float | None
     rival: str
     theirs: float | None
-    target: float | None = None  # the least acceptable theirs / ours
 
 
 Contest = Callable[[Program, Libraries, bool], Iterator[Pair]]

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from peerbench.libraries import Libraries, wall_time
-from peerbench.pairs import NEARLY_PEER, Pair, short
+from peerbench.pairs import Pair, short
 from peerbench.program import Program
 
 Arrays = Sequence[NDArray[Any]]
@@ -43,19 +43,17 @@ class Race:
         stem = f"{self.workload}-{self.dtype}"
         return [self.program.input(f"{stem}-{name}-{self.size}") for name in names]
 
-    def pair(self, variant: str, rival: str, theirs: float | None, target: float | None) -> Pair:
+    def pair(self, variant: str, rival: str, theirs: float | None) -> Pair:
         ours = self.figures.fastest(variant=variant)
-        return Pair(f"{self.case} {variant}", ours, rival, theirs, target)
+        return Pair(f"{self.case} {variant}", ours, rival, theirs)
 
     def on_gpu(self, arrays: Arrays, torch: Work | None, cupy: Work | None) -> Iterator[Pair]:
         if torch:
-            yield self.pair(
-                "cuda", "torch CUDA", self.peers.on_torch_gpu(torch, *arrays), NEARLY_PEER
-            )
+            yield self.pair("cuda", "torch CUDA", self.peers.on_torch_gpu(torch, *arrays))
         if cupy:
-            yield self.pair("cuda", "CuPy", self.peers.on_cupy(cupy, *arrays), NEARLY_PEER)
+            yield self.pair("cuda", "CuPy", self.peers.on_cupy(cupy, *arrays))
 
     def on_cpu(self, arrays: Arrays, torch: Work, numpy: Work) -> Iterator[Pair]:
         """NumPy uses one thread for such work, and PyTorch all."""
-        yield self.pair("serial", "NumPy", wall_time(lambda: numpy(*arrays)), 1)
-        yield self.pair("openmp", "torch CPU", self.peers.on_torch(torch, *arrays), 1)
+        yield self.pair("serial", "NumPy", wall_time(lambda: numpy(*arrays)))
+        yield self.pair("openmp", "torch CPU", self.peers.on_torch(torch, *arrays))

@@ -18,16 +18,15 @@ def fill(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
     serial, openmp = run.fastest(variant="serial"), run.fastest(variant="openmp")
     resident = run.fastest(timer="resident")
 
-    yield Pair("fill 1e8 serial", serial, "Numba", peers.numba_fill(values, False), 1)
+    yield Pair("fill 1e8 serial", serial, "Numba", peers.numba_fill(values, False))
     yield Pair("fill 1e8 serial", serial, "NumPy", wall_time(lambda: values.__iadd__(1)))
-    yield Pair("fill 1e8 openmp", openmp, "Numba parallel", peers.numba_fill(values, True), 1)
+    yield Pair("fill 1e8 openmp", openmp, "Numba parallel", peers.numba_fill(values, True))
     yield Pair("fill 1e8 openmp", openmp, "torch CPU", peers.on_torch(lambda a: a.add_(1), values))
     yield Pair(
         "fill 1e8 compute",
         run.fastest(timer="compute"),
         "copy bandwidth",
         run.seconds_at("gpu_copy", moved),
-        0.98,
     )
     yield Pair(
         "fill 1e8 resident", resident, "torch CUDA", peers.on_torch_gpu(lambda a: a.add_(1), values)
@@ -40,7 +39,6 @@ def fill(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
         run.fastest(target="gpu", timer="total"),
         "both-ways copy",
         run.seconds_at("both_ways", moved),
-        0.85,
     )
 
 
@@ -52,16 +50,16 @@ def staged(program: Program, peers: Libraries, has_gpu: bool) -> Iterator[Pair]:
     run = program.measure("--filter=^histc$", "--sizes=1e8", *flags)
     values = program.input("histc-f32-values-100000000")
     case, ours = "histc 1e8 staged", run.fastest(transfer="staged")
-    yield Pair(case, ours, "pinned", run.fastest(transfer="pinned"), 1 / 1.25)
-    yield Pair(case, ours, "torch.Tensor.cuda", peers.torch_upload(values), 5)
-    yield Pair(case, ours, "cupy.asarray", peers.cupy_upload(values), 5)
+    yield Pair(case, ours, "pinned", run.fastest(transfer="pinned"))
+    yield Pair(case, ours, "torch.Tensor.cuda", peers.torch_upload(values))
+    yield Pair(case, ours, "cupy.asarray", peers.cupy_upload(values))
 
     run = program.call("--filter=^fill$", "--sizes=1e3,1e8", *flags)
     large, small = (run.fastest(transfer="staged", size=size) for size in (10**8, 1000))
     plain = run.fastest(transfer="pageable", size=10**8)
-    yield Pair("fill 1e8 staged", large, "pageable", plain, 4.5)
+    yield Pair("fill 1e8 staged", large, "pageable", plain)
     resident = run.fastest(timer="resident", size=1000)
-    yield Pair("fill 1e3 staged", small, "resident", resident, 1 / 1.3)
+    yield Pair("fill 1e3 staged", small, "resident", resident)
 
 
 def histc(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
@@ -70,15 +68,12 @@ def histc(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[Pair]:
         values = program.input(f"histc-f32-values-{size}")
         case = f"histc {short(size)}"
         cpu, gpu = run.fastest(target="cpu", size=size), run.fastest(target="gpu", size=size)
-        yield Pair(
-            f"{case} CPU", cpu, "torch CPU", peers.on_torch(lambda a: a.histc(256), values), 4
-        )
+        yield Pair(f"{case} CPU", cpu, "torch CPU", peers.on_torch(lambda a: a.histc(256), values))
         yield Pair(
             f"{case} resident",
             gpu,
             "torch CUDA",
             peers.on_torch_gpu(lambda a: a.histc(256), values),
-            2.5,
         )
         yield Pair(
             f"{case} resident",
@@ -99,18 +94,10 @@ def histc_in_range(program: Program, peers: Libraries, has_gpu: bool) -> Iterato
             values = program.input(f"histc-f32-values-{size}")
             case = f"histc {short(size)} {dist}, range given, compute"
             ours = run.fastest(variant="cuda", size=size)
-            yield Pair(
-                case,
-                ours,
-                "CUB",
-                peers.cub_histogram(values, 256, 256),
-                1.3 if size <= 10**6 else 1,
-            )
+            yield Pair(case, ours, "CUB", peers.cub_histogram(values, 256, 256))
             if size == SWEEP[-1]:
                 yield Pair(case, ours, "cuda-cub", run.fastest(variant="cuda-cub", size=size))
-                yield Pair(
-                    case, ours, "read bandwidth", run.seconds_at("gpu_read", values.nbytes), 0.92
-                )
+                yield Pair(case, ours, "read bandwidth", run.seconds_at("gpu_read", values.nbytes))
 
 
 def conv_long(program: Program, _peers: Libraries, has_gpu: bool) -> Iterator[Pair]:
@@ -125,13 +112,13 @@ def conv_long(program: Program, _peers: Libraries, has_gpu: bool) -> Iterator[Pa
     )
     flops = 2 * 705830 * 794029
     case = "conv 705830 x 794029"
-    yield Pair(f"{case} compute", run.fastest(variant="cuda"), "40 TFLOP/s", flops / 40e12, 1)
+    peak = run.seconds_at("gpu_f64_tensor", flops)
+    yield Pair(f"{case} compute", run.fastest(variant="cuda"), "tensor-core peak", peak)
     yield Pair(
         f"{case} cuda-fma",
         run.fastest(variant="cuda-fma"),
         "FMA peak",
         run.seconds_at("gpu_f64", flops),
-        0.75,
     )
 
 
@@ -152,7 +139,6 @@ def conv_short(program: Program, _peers: Libraries, has_gpu: bool) -> Iterator[P
                 run.fastest(dtype=dtype),
                 "memory or FMA",
                 limit,
-                0.7,
             )
 
 
@@ -162,8 +148,8 @@ def conv_square(program: Program, peers: Libraries, _has_gpu: bool) -> Iterator[
     )
     a, b = program.input("conv-f64-signal-100000"), program.input("conv-f64-taps-100000")
     case, openmp = "conv 1e5 x 1e5 openmp", run.fastest(variant="openmp")
-    yield Pair(case, openmp, "FMA peak", run.seconds_at("cpu_f64_all", 2 * a.size * b.size), 0.65)
-    yield Pair(case, openmp, "NumPy", wall_time(lambda: np.convolve(a, b)), 20)
+    yield Pair(case, openmp, "FMA peak", run.seconds_at("cpu_f64_all", 2 * a.size * b.size))
+    yield Pair(case, openmp, "NumPy", wall_time(lambda: np.convolve(a, b)))
     if peers.signal:
         yield Pair(case, openmp, "SciPy by FFT", wall_time(lambda: peers.signal.fftconvolve(a, b)))
     direct = peers.on_cupy(
