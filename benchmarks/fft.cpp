@@ -40,7 +40,9 @@ void declare(Problem& problem) {
     });
     return [plan, in = context[signal].data(), out = context[spectrum].data()] { plan(in, out); };
   });
-  problem.with_scratch([=](int) { return size * sizeof(Complex); });
+  problem.with_scratch([=](int threads) {
+    return (size + libraries::fftw_plan_elements(size, threads)) * sizeof(Complex);
+  });
   problem.cuda<libraries::cufft>("cuda", Waits::never, [=](auto& context) -> Call {
     const auto plan = context.plan(
         [&](double) { return libraries::CufftPlan<Complex, Complex>(size, 1, context); });

@@ -44,8 +44,10 @@ void declare(Problem& problem) {
         return [conv, a = context[signal], b = context[taps], y = context[out]] { conv(a, b, y); };
       });
   if constexpr (libraries::fftw.is_built) {
-    problem.with_scratch(
-        [=](int threads) { return cpu::fftconv_scratch_size(blocks, threads) * sizeof(T); });
+    problem.with_scratch([=](int threads) {
+      const std::size_t plans = 2 * libraries::fftw_plan_elements(blocks.length, threads);
+      return (cpu::fftconv_scratch_size(blocks, threads) + plans) * sizeof(T);
+    });
   }
   problem.cuda<libraries::cufft>("cuda", Waits::never, [=](auto& context) {
     return kernels::prepare_fftconv(blocks, context[signal], context[taps], context[out], context);

@@ -24,7 +24,7 @@ void declare(Problem& problem) {
     reference::require_no_overflow<T>(reference::largest_magnitude<T>(inputs[a], "a") * order);
   });
   problem.reference({.method = "L is within 1, and P A - L U, randomly weighted, within (order + "
-                               "1) epsilons of A's norm",
+                               "1) epsilons of A's norm, or more if U outgrows order times A",
                      .prepare = [=](const Arrays& inputs) -> Check {
                        return [=, original = inputs[a]](const Arrays& results) {
                          return reference::check_lu<T>(original, results[a], results[pivots]);

@@ -10,7 +10,7 @@ namespace {
 
 const SharedLibrary& library() {
   static const SharedLibrary loaded = [] {
-    forbid_tf32();
+    require_native_precision();
     return SharedLibrary(found::cublas);
   }();
   return loaded;

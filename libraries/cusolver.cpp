@@ -12,7 +12,7 @@ namespace {
 
 const SharedLibrary& library() {
   static const SharedLibrary loaded = [] {
-    forbid_tf32();
+    require_native_precision();
     return SharedLibrary(found::cusolver);
   }();
   return loaded;

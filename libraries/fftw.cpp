@@ -92,6 +92,8 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
     return;
   }
 
+  std::erase_if(kept, [](const auto& one) { return std::get<0>(one.first) > longest_kept_plan; });
+
   // The simpler planners call each other by names that a loaded MKL would take over.
   const auto make = [&]<class... Options>(const std::string& kind, Options... options) {
     using Make = void*(int, const fftw_iodim64*, int, const fftw_iodim64*, In*, Out*, Options...);
@@ -108,7 +110,6 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
   }
   if (planner.seconds_left() == 0) return;
   if (kept.size() == most_kept_plans) kept.clear();
-  std::erase_if(kept, [](const auto& one) { return std::get<0>(one.first) > longest_kept_plan; });
   kept.emplace(key, *this);
 }
 

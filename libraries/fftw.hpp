@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <complex>
 #include <memory>
@@ -24,6 +25,19 @@ inline Param fftw_planner_param() {
           .help = "how hard FFTW looks for a fast plan",
           .default_value = "measure",
           .choices = {"estimate", "measure", "patient"}};
+}
+
+/// About the most complex numbers that a plan of this length holds, going by FFTW 3.3.10: a table
+/// as long as the transform, and for a prime factor, several as long as that, some for each thread.
+inline std::size_t fftw_plan_elements(std::size_t length, int threads) {
+  constexpr std::size_t largest_divisor = 100'000;  // enough for any length that fits in memory
+  std::size_t prime = length;
+  for (std::size_t divisor = 2; divisor <= largest_divisor && divisor * divisor <= prime;
+       ++divisor) {
+    while (prime > divisor && prime % divisor == 0) prime /= divisor;
+  }
+  return length + (length / 4) +
+         (prime * (4 + (3 * std::min<std::size_t>(threads, length / prime))));
 }
 
 /// One search, for one plan or several. It starts with no wisdom.

@@ -12,10 +12,14 @@
 
 namespace gpubench::libraries {
 
-/// Call it before loading one. The environment could otherwise make it round f32 to TF32.
-inline void forbid_tf32() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only the main thread touches the environment
+/// Call it before loading one. The environment could otherwise make it round f32 to TF32, or
+/// emulate either precision in a narrower type.
+inline void require_native_precision() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): only the measuring thread touches the environment
   setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
+  unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
+  unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 /// Their status codes are 0 for success.

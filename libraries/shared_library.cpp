@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "gpubench/errors.hpp"
@@ -10,7 +12,12 @@ namespace gpubench::libraries {
 
 SharedLibrary::SharedLibrary(std::string_view soname)
     : soname_(soname), handle_(dlopen(soname_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-  if (handle_ == nullptr) throw Unavailable(dlerror());  // NOLINT(concurrency-mt-unsafe): in glibc
+  if (handle_ != nullptr) return;
+  const std::string error = dlerror();  // NOLINT(concurrency-mt-unsafe): it is safe in glibc
+  const bool lacks_memory = std::ranges::any_of(
+      std::array{"failed to map", "cannot map", "Cannot allocate"},
+      [&](const char* words) { return error.find(words) != std::string::npos; });
+  throw Unavailable(error + (lacks_memory ? "; raise the limit on memory (ulimit -v)" : ""));
 }
 
 void SharedLibrary::unload() { dlclose(std::exchange(handle_, nullptr)); }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "gpubench/random.hpp"
@@ -71,6 +72,36 @@ Mismatch check_pivoting(std::span<const T> factors, std::span<const std::int32_t
   return std::nullopt;
 }
 
+/// Rounding errors grow with U's entries. The tolerance already covers U up to `order` times A,
+/// which few matrices exceed; pivoting itself allows 2^(order - 1).
+template <class T>
+double excess_growth(std::span<const T> a, std::span<const T> factors, std::size_t order) {
+  const auto magnitude = [](T value) { return std::abs(static_cast<double>(value)); };
+  double largest = 0;
+  for (std::size_t column = 0; column < order; ++column) {
+    for (const T value : factors.subspan(column * order, column + 1))
+      largest = std::max(largest, magnitude(value));
+  }
+  const double growth = largest / magnitude(std::ranges::max(a, {}, magnitude));
+  const bool is_possible = std::isfinite(growth) && std::log2(growth) < static_cast<double>(order);
+  return is_possible ? std::max(growth / static_cast<double>(order), 1.0) : 1;
+}
+
+/// Libraries multiply by a pivot's reciprocal, which overflows for such a one.
+template <class T>
+std::string advice_on_tiny_pivot(std::span<const T> factors, std::size_t order) {
+  for (std::size_t k = 0; k < order; ++k) {
+    const T pivot = factors[k * (order + 1)];
+    if (pivot != 0 && std::isinf(1 / pivot)) {
+      return fmt::format(
+          "; the data are the cause: pivot {} is {}, too small to divide by, so scale the matrix "
+          "up",
+          k, pivot);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 template <class T>
@@ -111,8 +142,9 @@ Mismatch ProductCheck<T>::operator()(std::span<const T> c) const {
 template <class T>
 Mismatch check_lu(std::span<const T> a, std::span<const T> factors,
                   std::span<const std::int32_t> pivots) {
-  if (Mismatch found = check_pivoting(factors, pivots)) return found;
   const std::size_t order = pivots.size();
+  if (const Mismatch found = check_pivoting(factors, pivots))
+    return *found + advice_on_tiny_pivot(factors, order);
   const Vector<T> w = weights<T>(order);
   Vector<T> w_l = times_columns(w, factors, [=](std::size_t j) { return Part{j + 1, order}; });
   for (std::size_t k = 0; k < order; ++k) w_l[k] += w[k];
@@ -125,10 +157,11 @@ Mismatch check_lu(std::span<const T> a, std::span<const T> factors,
   Wide<T> squares = 0;
   for (std::size_t k = 0; k < order; ++k) squares += (w_p_a[k] - w_l_u[k]) * (w_p_a[k] - w_l_u[k]);
   const auto residual = static_cast<double>(std::sqrt(squares));
-  const double allowed = sum_tolerance<T>(Errors::worst_case, order, std::sqrt(sum_of_squares(a)));
+  double allowed = sum_tolerance<T>(Errors::worst_case, order, std::sqrt(sum_of_squares(a)));
+  if (residual > allowed) allowed *= excess_growth(a, factors, order);
   if (residual <= allowed) return std::nullopt;
-  return fmt::format("the residual of P A - L U is {:.3g}, and rounding explains {:.3g}", residual,
-                     allowed);
+  return fmt::format("the residual of P A - L U is {:.3g}, and rounding explains {:.3g}{}",
+                     residual, allowed, advice_on_tiny_pivot(factors, order));
 }
 
 #define GPUBENCH_INSTANTIATE(T)                                                             \

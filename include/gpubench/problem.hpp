@@ -203,7 +203,8 @@ class Problem {
     latest_count_ = 2;
   }
 
-  /// Tells the memory plan what the variants of the last cpu() will take from Context::scratch.
+  /// Tells the memory plan what the variants of the last cpu() will take: from Context::scratch,
+  /// and for any plan of a library.
   void with_scratch(const std::function<std::size_t(int threads)>& bytes) {
     for (Variant& one : latest()) one.scratch_bytes = bytes;
   }

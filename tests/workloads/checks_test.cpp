@@ -91,6 +91,33 @@ TEST(Checks, LuWithoutPivotingIsWrongThoughItsProductIsRight) {
               HasSubstr("L[1][0] is 4"));
 }
 
+TEST(Checks, LuAllowsForPivotGrowthAndStillSeesAWrongEntry) {
+  constexpr std::size_t order = 40;  // Wilkinson's matrix, whose last column doubles in each step
+  std::vector<float> a(order * order);
+  std::vector<std::int32_t> pivots(order);
+  for (std::size_t k = 0; k < order; ++k) {
+    std::fill_n(&a[k * (order + 1)], order - k, -1);
+    a[k * (order + 1)] = 1;
+    pivots[k] = static_cast<std::int32_t>(k + 1);
+  }
+  const std::span last = std::span(a).last(order);
+  for (std::size_t k = 0; k < order; ++k)
+    last[k] = static_cast<float>(Random(1, k).between(0.5, 1));
+  std::vector<float> factors = a;
+  float above = 0;
+  for (float& entry : std::span(factors).last(order)) above += entry += above;
+  EXPECT_EQ(reference::check_lu<float>(a, factors, pivots), std::nullopt);
+  factors.back() *= 1.001F;
+  EXPECT_NE(reference::check_lu<float>(a, factors, pivots), std::nullopt);
+}
+
+TEST(Checks, LuNamesAPivotThatIsTooSmallToDivideBy) {
+  const std::vector<double> a{2e-310, 0, 1, 1};
+  const std::vector<double> factors{2e-310, std::nan(""), 1, std::nan("")};
+  EXPECT_THAT(reference::check_lu<double>(a, factors, std::vector{1, 2}).value_or(""),
+              HasSubstr("the data are the cause: pivot 0 is 2e-310"));
+}
+
 TEST(Checks, ASpectrumInReverseIsWrong) {
   for (const std::size_t n : {3, 4, 5, 6, 8, 64, 97}) {
     std::vector<std::complex<double>> signal(n);
