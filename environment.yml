@@ -19,6 +19,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cudart-static
+  - cuda-nvtx-dev
   - libcublas-dev
   - libcufft-dev
   - libcurand-dev
@@ -32,3 +33,4 @@ dependencies:
   - matplotlib-base
   - numpy
   - pytest
+  - pyyaml

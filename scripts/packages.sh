@@ -53,7 +53,7 @@ has_nvcc() {
 # NVIDIA's own wheels.
 install_cuda_13() {
   # Unless named, crt and nvvm come from the newest release, whose output this nvcc cannot assemble.
-  local parts=nvcc,crt,nvvm,cudart,cccl,culibos version=13.0.2
+  local parts=nvcc,crt,nvvm,cudart,cccl,culibos,nvtx version=13.0.2
   [ "$1" = compiler ] || parts+=,cublas,cufft,curand,cusolver,cusparse,nvjitlink,nvrtc
   # From 2.42, glibc declares rsqrt, in a way that CUDA accepts from 13.2.
   if [[ $(getconf GNU_LIBC_VERSION) =~ 2\.([0-9]+) ]] && ((BASH_REMATCH[1] >= 42)); then version=13.2.2; fi
@@ -66,7 +66,7 @@ install_cuda_13() {
 
 # From conda-forge, as the wheels of CUDA 12 have no nvcc.
 install_cuda_12() {
-  local conda action=create parts=(cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static)
+  local conda action=create parts=(cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-nvtx-dev)
   conda=$(type -P micromamba || type -P mamba || type -P conda) || return
   [ "$1" = compiler ] || parts+=(libcublas-dev libcufft-dev libcurand-dev libcusolver-dev)
   [ ! -d .deps/cuda-12/conda-meta ] || action=install

@@ -16,8 +16,8 @@ if [ "$scope" != histc ]; then
   cuda_parts=all
 fi
 if [ "$scope" = tests ]; then
-  packages+=(dpkg-dev file libgmock-dev libgtest-dev libbenchmark-tools
-    python3-jsonschema python3-markdown-it python3-matplotlib python3-numpy python3-pytest python3-scipy)
+  packages+=(dpkg-dev file git libgmock-dev libgtest-dev libbenchmark-tools
+    python3-jsonschema python3-markdown-it python3-matplotlib python3-numpy python3-pytest python3-scipy python3-yaml)
   settings=(-DGPUBENCH_TESTS=ON)
 elif [ ! -f build/CTestTestfile.cmake ]; then
   settings=(-DGPUBENCH_TESTS=OFF)

@@ -51,6 +51,8 @@ def load(path: Path) -> Run:
         raise FileError(f"cannot read '{path}': {error.strerror}") from error
     except RecursionError as error:
         raise FileError(f"'{path}' is nested far deeper than any result file") from error
+    except MemoryError as error:
+        raise FileError(f"the system refused the memory to read '{path}'") from error
     except ValueError as error:
         raise FileError(f"'{path}' is not complete JSON: {error}") from error
     if not isinstance(document, dict) or "gpubench" not in document:

@@ -48,7 +48,7 @@ std::vector<Pair> pairs_of(const Runs& before, const Runs& after) {
       for (const Timing& timing : (*runs)[run].rows) {
         RowTimings& timings = pair_named(timing.name).*side;
         timings.note(timing);
-        if (timing.status == Status::measured) timings.sample.entries.push_back({run, &timing});
+        if (timing.seconds > 0) timings.sample.entries.push_back({run, &timing, timing.seconds});
       }
     }
   }
@@ -87,15 +87,51 @@ std::optional<Change> verdict_by_status(const Pair& pair) {
   return has_time ? Change::added : Change::unclear;
 }
 
+double allowed_change(double threshold) { return std::log1p(threshold) + rounding; }
+
 Change verdict_by_time(const Movement& movement, double threshold) {
   const double size = std::abs(movement.change);
-  const double allowed = std::log1p(threshold) + rounding;
+  const double allowed = allowed_change(threshold);
   if (size > allowed) {
     if (!movement.is_past_noise) return Change::unclear;
     return movement.change > 0 ? Change::slower : Change::faster;
   }
   const bool could_hide_more = size + (errors_for_95_percent * movement.error) > 2 * allowed;
   return could_hide_more && size > 0 ? Change::unclear : Change::same;
+}
+
+/// Empty unless there are several runs, and each gives its fastest sample.
+std::optional<Sample> by_fastest(Sample sample) {
+  for (Sample::Entry& entry : sample.entries) entry.seconds = entry.timing->fastest;
+  const bool has_all = std::ranges::count(sample.entries, 0.0, &Sample::Entry::seconds) == 0;
+  return has_all && sample.entries.size() > 1 ? std::optional(std::move(sample)) : std::nullopt;
+}
+
+/// A core that changes speed moves a run's median far more than its fastest sample. These can only
+/// add to the slower rows, as a slowdown that spares some calls would not show in them.
+void judge_by_fastest(const std::vector<Matched>& matched, const std::vector<std::size_t>& places,
+                      Comparison& comparison) {
+  std::vector<Matched> steadier;
+  std::vector<ComparedRow*> rows;
+  for (std::size_t index = 0; index < matched.size(); ++index) {
+    auto before = by_fastest(matched[index].before);
+    auto after = by_fastest(matched[index].after);
+    if (!before || !after) continue;
+    steadier.push_back({std::move(*before), std::move(*after)});
+    rows.push_back(&comparison.rows[places[index]]);
+  }
+  const std::vector<Movement> found = movements_of(steadier);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    if (rows[index]->verdict == Change::slower ||
+        verdict_by_time(found[index], comparison.policy.threshold) != Change::slower)
+      continue;
+    *rows[index] = {.name = rows[index]->name,
+                    .verdict = Change::slower,
+                    .old_seconds = steadier[index].before.median_seconds(),
+                    .new_seconds = steadier[index].after.median_seconds(),
+                    .movement = found[index],
+                    .is_by_fastest = true};
+  }
 }
 
 bool is_worse(const ComparedRow& one, const ComparedRow& other) {
@@ -126,8 +162,16 @@ std::size_t Comparison::count(Basis basis) const {
       rows, [&](const ComparedRow& row) { return row.movement && row.movement->basis == basis; });
 }
 
+std::size_t Comparison::excused_by_noise() const {
+  return std::ranges::count_if(rows, [&](const ComparedRow& row) {
+    return row.verdict == Change::unclear && row.movement &&
+           row.movement->change > allowed_change(policy.threshold);
+  });
+}
+
 bool Comparison::passes() const {
   return count(Change::failed) + count(Change::slower) == 0 &&
+         (!policy.fails_on_unclear || excused_by_noise() == 0) &&
          (policy.allows_missing || count(Change::missing) == 0);
 }
 
@@ -163,6 +207,7 @@ Comparison compare(const Runs& before, const Runs& after, Policy policy,
     row.movement = found[index];
     row.verdict = verdict_by_time(found[index], policy.threshold);
   }
+  judge_by_fastest(matched, places, comparison);
   std::stable_sort(comparison.rows.begin(), comparison.rows.end(), is_worse);
   return comparison;
 }

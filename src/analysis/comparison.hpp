@@ -23,6 +23,7 @@ struct Sample {
   struct Entry {
     std::size_t run;
     const Timing* timing;
+    double seconds;  ///< by the statistic that is being judged
   };
   std::vector<Entry> entries{};
 
@@ -74,6 +75,7 @@ std::string name_of(Change change);
 struct Policy {
   double threshold = 0.1;
   bool allows_missing = false;
+  bool fails_on_unclear = false;
 };
 
 struct ComparedRow {
@@ -83,6 +85,7 @@ struct ComparedRow {
   std::optional<double> new_seconds{};
   std::optional<Movement> movement{};  ///< if it has both times
   std::string reason{};                ///< why it lacks one
+  bool is_by_fastest = false;          ///< its times are of the fastest samples, not the medians
 
   [[nodiscard]] std::optional<double> ratio() const;
 };
@@ -98,6 +101,10 @@ struct Comparison {
 
   [[nodiscard]] std::size_t count(Change verdict) const;
   [[nodiscard]] std::size_t count(Basis basis) const;
+
+  /// The rows that are slower by more than the threshold, but within their noise.
+  [[nodiscard]] std::size_t excused_by_noise() const;
+
   [[nodiscard]] bool passes() const;
 };
 

@@ -23,7 +23,7 @@ constexpr double quartile_of_gaps = 0.4506;  // of two normal variates, in stand
 Values logs_of(const Sample& sample) {
   Values logs;
   logs.reserve(sample.entries.size());
-  for (const auto& entry : sample.entries) logs.push_back(std::log(entry.timing->seconds));
+  for (const auto& entry : sample.entries) logs.push_back(std::log(entry.seconds));
   return logs;
 }
 
@@ -94,8 +94,8 @@ Values scores_of(const Family& family, const std::vector<Matched>& rows, Sample 
   for (const std::size_t index : family) {
     const Matched& row = rows[index];
     const double usual = std::sqrt(row.before.median_seconds() * row.after.median_seconds());
-    for (const auto& [run, timing] : (row.*side).entries) {
-      sums_and_counts[run].first += std::log(timing->seconds / usual);
+    for (const auto& [run, timing, seconds] : (row.*side).entries) {
+      sums_and_counts[run].first += std::log(seconds / usual);
       sums_and_counts[run].second += 1;
     }
   }
@@ -129,10 +129,10 @@ double chance_for(const Matched& row, const Scatter& scatter, RankTest& ranks, M
 }  // namespace
 
 double Sample::median_seconds() const {
-  if (entries.size() == 1) return entries[0].timing->seconds;
+  if (entries.size() == 1) return entries[0].seconds;
   Values times;
   times.reserve(entries.size());
-  for (const Entry& entry : entries) times.push_back(entry.timing->seconds);
+  for (const Entry& entry : entries) times.push_back(entry.seconds);
   return estimate_median(std::move(times)).median;
 }
 

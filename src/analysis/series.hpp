@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "src/io/strings.hpp"
+#include "src/io/pattern.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {

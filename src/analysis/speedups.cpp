@@ -96,8 +96,9 @@ std::string name_of(Lead lead) {
 }
 
 Lead lead_of(const Estimate& speedup) {
-  if (speedup.low > 1) return Lead::ahead;
-  return speedup.high < 1 ? Lead::behind : Lead::level;
+  constexpr double rounding = 1e-6;  // so that a tie stays one in a saved file
+  if (speedup.low > 1 + rounding) return Lead::ahead;
+  return speedup.high < 1 - rounding ? Lead::behind : Lead::level;
 }
 
 SpeedupEstimate speedup_of(const Estimate& baseline, const Estimate& challenger) {

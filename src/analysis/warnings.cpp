@@ -169,6 +169,11 @@ std::vector<Warning> warnings_in(const Results& results) {
                      machine.threads, cpus, std::max(static_cast<int>(cpus), 1))});
   }
 
+  if (machine.gpu && machine.gpu->launches_block) {
+    warnings.push_back({"launch-blocking",
+                        "CUDA_LAUNCH_BLOCKING=1 makes each launch wait, so the GPU's times are too "
+                        "long; unset it"});
+  }
   if (machine.gpu) {
     add_if_any(warnings, older_architecture(*machine.gpu));
     add_if_any(warnings, still_idle(machine.gpu->state));

@@ -1,61 +1,66 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "src/cli/array_files.hpp"
 #include "src/cli/options.hpp"
 #include "src/cli/process.hpp"
 #include "src/cli/publisher.hpp"
+#include "src/cli/supervisor.hpp"
 #include "src/io/files.hpp"
-#include "src/measure/current_point.hpp"
 #include "src/report/report.hpp"
 #include "src/report/sections.hpp"
 
 namespace gpubench {
 namespace {
 
-/// Runs `measure`, and publishes what it recorded even if Ctrl-C or a crash cuts it short.
-Results measure_and_publish(Publisher& publisher,
-                            const std::function<Results(const Sink&)>& measure) {
-  std::optional<OnInterrupt> keep_what_is_finished;
-  const auto on_start = [&](const std::shared_ptr<Recorder>& recorder) {
-    keep_what_is_finished.emplace([&publisher, recorder](const std::string& fault) {
-      const auto culprit = fault.empty() ? std::nullopt : CurrentPoint::innermost();
-      if (culprit) recorder->add({*culprit, Status::failed, fault});
-      Results results = recorder->results();
-      results.interrupted = true;
-      publisher.publish(results);
-      if (!fault.empty())
-        notice(fmt::format("{} {}", culprit ? name_of(*culprit) : "the program", fault));
-    });
-  };
-  const auto on_progress = [](const std::string& what) {
-    const auto lock = defer_interrupts();  // or this line could land in the middle of the table
-    show_progress(what);
-  };
-  Results results = measure({std::bind_front(&Publisher::expect, &publisher), on_start, notice,
-                             on_progress, std::bind_front(&Publisher::save_arrays, &publisher)});
-  publisher.publish(results);
-  return results;
+bool has_findings(const Results& results, Command command) {
+  if (command == Command::machine) return !results.ceilings.empty();
+  const auto is_live = [&](const Row& row) { return !is_recorded(row.id.point.target, results); };
+  return std::ranges::any_of(results.rows, is_live) ||
+         std::ranges::count(results.skipped, Status::failed, &Skipped::status) > 0;
 }
 
-ExitStatus status_of(const Publisher& publisher) {
-  return publisher.wrote_everything() ? ExitStatus::done : ExitStatus::bad_input;
+/// Publishes whatever is finished, however measuring ends. A run that is cut short before it has
+/// found anything leaves the files as they are.
+Outcome measure_and_publish(const Measure& measure, const Options& options,
+                            Publisher::Render render) {
+  Publisher publisher(options, std::move(render));
+  defer_interrupts();
+  Outcome outcome = supervise(measure, options);
+  const auto& results = outcome.results;
+  if (results && (!results->interrupted || has_findings(*results, options.command))) {
+    publisher.publish(*results);
+  } else if (was_interrupted()) {
+    notice("interrupted before anything was measured, so nothing is written");
+  }
+  if (!outcome.ending.message.empty()) notice(outcome.ending.message);
+  // At once, as a worker on a thread is still running.
+  if (was_interrupted()) std::_Exit(static_cast<int>(ExitStatus::interrupted));
+  outcome.wrote_everything &= publisher.wrote_everything();
+  return outcome;
 }
 
-ExitStatus conclude(const Results& results, const Publisher& publisher) {
+ExitStatus status_of(const Outcome& outcome) {
+  if (outcome.ending.status != ExitStatus::done) return outcome.ending.status;
+  return outcome.wrote_everything ? ExitStatus::done : ExitStatus::bad_input;
+}
+
+/// Says why a finished run has failed, if it has. Throws InputError if it could run nothing.
+bool report_failure(const Results& results) {
   const auto& skips = results.skipped;
   if (const auto failed = std::ranges::find(skips, Status::failed, &Skipped::status);
       failed != skips.end()) {
     const auto count = std::ranges::count(skips, Status::failed, &Skipped::status);
     notice(fmt::format("{} failed{}: {}", name_of(failed->point),
                        count > 1 ? fmt::format(", the first of {}", count) : "", failed->reason));
-    return ExitStatus::failed;
+    return true;
   }
-  const auto is_live = [&](const PointId& point) { return !is_recorded(point.target, results); };
-  if (std::ranges::any_of(results.rows, [&](const Row& row) { return is_live(row.id.point); }))
-    return status_of(publisher);
+  if (has_findings(results, Command::measure)) return false;
   const Skipped& first = *std::ranges::find_if(skips, [&](const Skipped& skip) {
-    return skip.status == Status::skipped && !skip.transfer && is_live(skip.point);
+    return skip.status == Status::skipped && !skip.transfer &&
+           !is_recorded(skip.point.target, results);
   });
   throw InputError(fmt::format("nothing could be run: {}: {}", name_of(first.point), first.reason));
 }
@@ -69,14 +74,23 @@ ExitStatus measure_command(const Options& options) {
     }
     return ExitStatus::done;
   }
-  Publisher publisher(options,
-                      [&](const Results& all) { return console_report(all, detail_of(options)); });
-  const Results results = measure_and_publish(publisher, [&](const Sink& sink) {
-    return run(registered_workloads(), options.config, sink);
+  const auto measure = [&](Sink sink, const Recorder& earlier, Channel& channel) {
+    ArrayFiles arrays(options);
+    sink.on_plan = [&](const Plan& plan) { arrays.expect(plan); };
+    sink.on_output = [&](const Point& point, const Arrays& inputs, const Arrays& results) {
+      for (const std::string& error : arrays.save(point, inputs, results))
+        channel.send(Notice{error, true});
+    };
+    run(registered_workloads(), options.config, sink, {}, earlier);
+  };
+  const Outcome outcome = measure_and_publish(measure, options, [&](const Results& all) {
+    return console_report(all, detail_of(options));
   });
-  const ExitStatus status = conclude(results, publisher);
+  if (!outcome.results || outcome.ending.status != ExitStatus::done) return outcome.ending.status;
+  if (report_failure(*outcome.results)) return ExitStatus::failed;
+  const ExitStatus status = status_of(outcome);
   if (status == ExitStatus::done &&
-      std::ranges::count(results.skipped, Status::no_gpu, &Skipped::status) > 0)
+      std::ranges::count(outcome.results->skipped, Status::no_gpu, &Skipped::status) > 0)
     notice(
         "to see whether a GPU would help, add --gpu-from=FILE, with a run saved on one; "
         "results/all.json comes with gpubench, and has its built-in workloads");
@@ -86,11 +100,10 @@ ExitStatus measure_command(const Options& options) {
 ExitStatus machine_command(const Options& options) {
   std::set<Ceiling> all;
   for (const CeilingInfo& info : all_ceilings) all.insert(info.id);
-  Publisher publisher(options, machine_report);
-  measure_and_publish(publisher, [&](const Sink& sink) {
-    return measure_machine(all, registered_workloads(), options.config, sink);
-  });
-  return status_of(publisher);
+  const auto measure = [&](const Sink& sink, const Recorder&, Channel&) {
+    measure_machine(all, registered_workloads(), options.config, sink);
+  };
+  return status_of(measure_and_publish(measure, options, machine_report));
 }
 
 ExitStatus list_command(const Options& options) {

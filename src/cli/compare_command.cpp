@@ -7,6 +7,7 @@
 #include "src/cli/process.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/io/files.hpp"
+#include "src/io/pattern.hpp"
 #include "src/io/strings.hpp"
 #include "src/report/report.hpp"
 #include "src/results/timings.hpp"
@@ -60,8 +61,8 @@ ExitStatus compare_command(const Options& options) {
   }
   for (const OutputFile& file : options.outputs.files)
     write_atomically(file.path, {comparison_json(comparison)});
-  print_result(comparison_text(comparison, options));
   for (const std::string& warning : comparison.warnings) notice("warning: " + warning);
+  print_result(comparison_text(comparison, options));
   return comparison.passes() ? ExitStatus::done : ExitStatus::failed;
 }
 

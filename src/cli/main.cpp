@@ -1,4 +1,7 @@
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <new>
 
 #include "src/cli/options.hpp"
 #include "src/cli/process.hpp"
@@ -7,7 +10,18 @@
 namespace gpubench {
 namespace {
 
+/// Without unwinding, since freeing a large JSON value takes memory too.
+[[noreturn]] void refuse_large_file() {
+  static_cast<void>(std::fputs(
+      "gpubench: the system refused the memory to read a file this large; raise its limit\n",
+      stderr));
+  std::_Exit(static_cast<int>(ExitStatus::bad_input));
+}
+
 ExitStatus run_command(const Options& options) {
+  if (options.command == Command::report || options.command == Command::compare ||
+      !options.saved_run.empty())
+    std::set_new_handler(refuse_large_file);
   if (options.command == Command::list) return list_command(options);
   if (options.command == Command::machine) return machine_command(options);
   if (options.command == Command::report) return report_command(options);
@@ -23,22 +37,33 @@ ExitStatus run_and_report(int argc, const char* const* argv) {
     watch_for_interrupts();
     require_well_formed(registered_workloads());
     return run_command(parse_options(argc, argv));
-  } catch (const GpuUnavailable& error) {
-    notice(std::string("the GPU is required, and is not usable: ") + error.what());
-    return ExitStatus::no_gpu;
-  } catch (const InputError& error) {
-    notice(error.what());
-    return ExitStatus::bad_input;
-  } catch (const OutOfMemory& error) {
-    notice(error.what());
-    return ExitStatus::bad_input;
-  } catch (const std::exception& error) {
-    notice(error.what());
-    return ExitStatus::failed;
+  } catch (const std::exception&) {
+    const Ending ending = ending_after_error();
+    notice(ending.message);
+    return ending.status;
   }
 }
 
 }  // namespace
+
+Ending ending_after_error() {
+  try {
+    throw;
+  } catch (const GpuUnavailable& error) {
+    return {ExitStatus::no_gpu,
+            std::string("the GPU is required, and is not usable: ") + error.what()};
+  } catch (const InputError& error) {
+    return {ExitStatus::bad_input, error.what()};
+  } catch (const OutOfMemory& error) {
+    return {ExitStatus::bad_input, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {ExitStatus::bad_input,
+            "the system refused more memory; ask for less, or raise its limit"};
+  } catch (const std::exception& error) {
+    return {ExitStatus::failed, error.what()};
+  }
+}
+
 }  // namespace gpubench
 
 int main(int argc, char** argv) { return static_cast<int>(gpubench::run_and_report(argc, argv)); }

@@ -108,6 +108,8 @@ void add_machine_flags(CLI::App& app, Options& options) {
                    options.quick);
   flags.add_switch("--no-guard-zones", "Exact allocations, for compute-sanitizer or ASan",
                    environment.no_guard_zones);
+  flags.add_switch("--in-process", "No worker process, for a debugger or profiler",
+                   options.in_process);
   flags.add("--gpu-from", "FILE", "Race this CPU against the GPU of a saved run",
             [&](Text text, Text) { options.config.gpu_from = own_or_shipped(text); });
   flags.add("--seed", "N", "For generated data (0)", [&](Text text, Text flag) {
@@ -139,16 +141,24 @@ void add_output_flags(CLI::App& app, Options& options) {
             [&](Text text, Text) { outputs.inputs_folder = text; });
 }
 
-/// A file named "-" takes over standard output.
+bool is_standard_output(const OutputFile& file) {
+  std::error_code absent;
+  return file.path == "-" || file.path == "/dev/stdout" || file.path == "/dev/fd/1" ||
+         file.path == "/proc/self/fd/1" ||
+         (std::filesystem::is_regular_file(file.path, absent) &&
+          std::filesystem::equivalent(file.path, "/dev/stdout", absent));
+}
+
+/// A file that is standard output, by any name, takes the table's place there.
 void claim_standard_output(Outputs& outputs) {
   for (const OutputFile& file : outputs.files) {
-    if (file.path != "-") continue;
+    if (!is_standard_output(file)) continue;
     if (outputs.standard_output != Format::console && outputs.standard_output != file.format) {
       throw InputError("standard output can hold one format; write the other to a file");
     }
     outputs.standard_output = file.format;
   }
-  std::erase_if(outputs.files, [](const OutputFile& file) { return file.path == "-"; });
+  std::erase_if(outputs.files, is_standard_output);
 }
 
 void require_one_format_each(const std::vector<OutputFile>& files) {

@@ -21,6 +21,14 @@ enum class ExitStatus : std::uint8_t {
   interrupted = 130
 };
 
+struct Ending {
+  ExitStatus status = ExitStatus::done;
+  std::string message{};
+};
+
+/// Within a `catch` of std::exception: how that error ends a command.
+Ending ending_after_error();
+
 enum class Command : std::uint8_t {
   measure,
   machine,
@@ -75,6 +83,7 @@ struct Options {
   bool no_ceilings = false;
   bool no_refine = false;
   bool verbose = false;
+  bool in_process = false;
   std::vector<std::string> reported_runs{};
   std::string saved_run{};  ///< for predict --from
   ReportFormat report_format = ReportFormat::table;

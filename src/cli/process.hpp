@@ -1,10 +1,7 @@
 // The process's streams and signals. Results go to standard output, and the rest to standard error.
-// A thread of its own waits for Ctrl-C or a crash, and writes what is finished even in a long call.
 #pragma once
 
-#include <functional>
-#include <mutex>
-#include <string>
+#include <csignal>
 #include <string_view>
 
 namespace gpubench {
@@ -18,24 +15,24 @@ void notice(std::string_view message);
 /// Replaces the progress line, if standard error is a terminal.
 void show_progress(std::string_view line);
 
-/// Handles SIGINT, SIGTERM and SIGHUP, and the signals of a crash unless another handler has them.
-/// Call it on the main thread, before any other starts.
+/// From now on, SIGINT, SIGTERM and SIGHUP end the process at once, with its status for that.
 void watch_for_interrupts();
 
-/// `fault` says what the program did wrong; it is empty if the user stopped it.
-using ExitHandler = std::function<void(const std::string& fault)>;
+/// From now on they are only noted, so that results can be written. After one, a write that stays
+/// blocked fails.
+void defer_interrupts();
+bool was_interrupted();
 
-/// While one of these lives, an interrupt, a crash or a call of exit() on the main thread calls
-/// `handler` before the process ends.
-class OnInterrupt {
+/// Holds them back while it lives, and for good in a thread or process that starts meanwhile.
+class BlockedInterrupts {
  public:
-  explicit OnInterrupt(ExitHandler handler);
-  OnInterrupt(const OnInterrupt&) = delete;
-  OnInterrupt& operator=(const OnInterrupt&) = delete;
-  ~OnInterrupt();
-};
+  BlockedInterrupts();
+  BlockedInterrupts(const BlockedInterrupts&) = delete;
+  BlockedInterrupts& operator=(const BlockedInterrupts&) = delete;
+  ~BlockedInterrupts();
 
-/// Makes an interrupt wait for the lock, so that no output is left half written.
-std::unique_lock<std::recursive_mutex> defer_interrupts();
+ private:
+  sigset_t before_{};
+};
 
 }  // namespace gpubench

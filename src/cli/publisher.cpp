@@ -10,56 +10,11 @@
 #include "src/analysis/warnings.hpp"
 #include "src/cli/process.hpp"
 #include "src/io/files.hpp"
-#include "src/io/npy.hpp"
 #include "src/report/report.hpp"
 
 namespace gpubench {
-namespace {
 
 namespace fs = std::filesystem;
-
-struct ArrayFile {
-  fs::path path;
-  std::size_t buffer;
-  bool is_input;
-};
-
-/// A result's name holds its variant, and an input's its buffer. Further results add their buffer.
-std::vector<ArrayFile> array_files(const Outputs& outputs, const Point& point) {
-  std::vector<ArrayFile> files;
-  const PointId& id = point.id;
-  std::string swept;
-  for (const std::string& key : point.subject->swept) {
-    swept += fmt::format("-{}={}", key, text_of(id.series.params.at(key)));
-  }
-  const auto name = [&](const std::string& middle, const std::string& ending) {
-    return fmt::format("{}-{}-{}-{}{}{}.npy", id.series.workload, name_of(id.series.dtype), middle,
-                       id.size, swept, ending);
-  };
-  const auto& buffers = point.subject->declared.buffers;
-  const auto first_result = std::ranges::find_if(buffers, is_written);
-  for (auto buffer = buffers.begin(); buffer != buffers.end(); ++buffer) {
-    const auto index = static_cast<std::size_t>(buffer - buffers.begin());
-    if (outputs.inputs_folder && is_read(*buffer)) {
-      files.push_back({fs::path(*outputs.inputs_folder) / name(buffer->name, ""), index, true});
-    }
-    if (outputs.results_folder && is_written(*buffer)) {
-      const std::string ending = buffer == first_result ? "" : "-" + buffer->name;
-      files.push_back({fs::path(*outputs.results_folder) / name(id.variant, ending), index, false});
-    }
-  }
-  return files;
-}
-
-void create_folder(const std::optional<std::string>& folder) {
-  std::error_code error;
-  if (folder && !fs::create_directories(*folder, error) && error) {
-    throw InputError(fmt::format("cannot create the folder '{}': {}; give one you can write to",
-                                 *folder, error.message()));
-  }
-}
-
-}  // namespace
 
 void require_safe(const fs::path& path, const Options& options) {
   require_writable(path);
@@ -77,16 +32,8 @@ void require_safe(const fs::path& path, const Options& options) {
 }
 
 Publisher::Publisher(const Options& options, Render for_console)
-    : options_(&options), outputs_(options.outputs), for_console_(std::move(for_console)) {
+    : outputs_(options.outputs), for_console_(std::move(for_console)) {
   for (const OutputFile& file : outputs_.files) require_safe(file.path, options);
-}
-
-void Publisher::expect(const Plan& plan) const {
-  create_folder(outputs_.inputs_folder);
-  create_folder(outputs_.results_folder);
-  for (const Point& point : plan.points) {
-    for (const ArrayFile& file : array_files(outputs_, point)) require_safe(file.path, *options_);
-  }
 }
 
 template <class Write>
@@ -106,24 +53,7 @@ std::string Publisher::render(const Results& results, Format format) const {
   return format == Format::csv ? csv_of(json_of(results)["benchmarks"]) : for_console_(results);
 }
 
-void Publisher::save_arrays(const Point& point, const Arrays& inputs, const Arrays& results) {
-  const auto lock = defer_interrupts();
-  for (const ArrayFile& file : array_files(outputs_, point)) {
-    if (!saved_.insert(file.path).second) continue;
-    const BufferSpec& buffer = point.subject->declared.buffers[file.buffer];
-    const auto& given = point.subject->user_arrays[file.buffer];
-    Shape shape = buffer.shape;
-    if (shape.empty()) shape = given ? given->shape : Shape{buffer.size};
-    attempt([&] {
-      write_npy(file.path, buffer.dtype, buffer.is_complex, shape,
-                (file.is_input ? inputs : results).bytes(file.buffer));
-    });
-  }
-}
-
 void Publisher::publish(const Results& results) {
-  const auto lock = defer_interrupts();
-  if (std::exchange(has_published_, true)) return;
   for (const OutputFile& file : outputs_.files) {
     const std::string text = render(results, file.format);
     if (attempt([&] { write_atomically(file.path, {text}); })) continue;

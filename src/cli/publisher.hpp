@@ -2,11 +2,9 @@
 
 #include <filesystem>
 #include <functional>
-#include <set>
 #include <string>
 
 #include "src/cli/options.hpp"
-#include "src/plan/plan.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
@@ -19,13 +17,9 @@ class Publisher {
  public:
   using Render = std::function<std::string(const Results&)>;
 
-  /// These two throw InputError now for any place that could not be written later.
+  /// Throws InputError now for any place that could not be written later.
   Publisher(const Options& options, Render for_console);
-  void expect(const Plan& plan) const;
 
-  void save_arrays(const Point& point, const Arrays& inputs, const Arrays& results);
-
-  /// Does nothing the second time.
   void publish(const Results& results);
 
   [[nodiscard]] bool wrote_everything() const { return wrote_everything_; }
@@ -36,11 +30,8 @@ class Publisher {
 
   [[nodiscard]] std::string render(const Results& results, Format format) const;
 
-  const Options* options_;
   Outputs outputs_;
   Render for_console_;
-  std::set<std::filesystem::path> saved_;
-  bool has_published_ = false;
   bool wrote_everything_ = true;
 };
 

@@ -17,7 +17,7 @@ std::vector<std::string> shared_flags(const Options& options, Command command) {
   std::vector<std::string> flags{"--threads",     "--simd",       "--device",
                                  "--require-gpu", "--max-memory", "--json"};
   if (command == Command::predict) flags.insert(flags.end(), {"--gpu-from", "--verbose"});
-  if (command == Command::machine) flags.emplace_back("--blas");
+  if (command == Command::machine) flags.insert(flags.end(), {"--blas", "--in-process"});
   return flags;
 }
 
@@ -51,6 +51,8 @@ void add_compare_flags(CLI::App& command, Options& options) {
             [&](Text text, Text flag) { comparing.policy.threshold = parse_share(text, flag); });
   flags.add_switch("--allow-missing", "Pass even if rows have gone missing",
                    comparing.policy.allows_missing);
+  flags.add_switch("--fail-on-unclear", "Fail past the threshold, even within the noise",
+                   comparing.policy.fails_on_unclear);
   flags.add("--ignore", "REGEX", "Leave out the rows whose name matches",
             [&](Text text, Text) { comparing.ignored = text; });
   flags.add_switch("--all", "Show every row, not only the worst", comparing.shows_all);

@@ -4,11 +4,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "gpubench/errors.hpp"
 #include "src/io/strings.hpp"
@@ -18,18 +18,15 @@ namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
 
-std::atomic<bool> progress_is_shown = false;
+bool progress_is_shown = false;
 
-/// Without the stream's lock, which a thread that has crashed may hold.
 bool put(std::FILE* stream, std::string_view text) {
-  // NOLINTBEGIN(concurrency-mt-unsafe): one thread reports at a time
-  return fwrite_unlocked(text.data(), 1, text.size(), stream) == text.size() &&
-         fflush_unlocked(stream) == 0;
-  // NOLINTEND(concurrency-mt-unsafe)
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+         std::fflush(stream) == 0;
 }
 
 void clear_progress() {
-  if (progress_is_shown.exchange(false)) put(stderr, erase_line);
+  if (std::exchange(progress_is_shown, false)) put(stderr, erase_line);
 }
 
 bool can_redraw() {

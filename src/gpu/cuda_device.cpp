@@ -1,8 +1,13 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#if __has_include(<nvtx3/nvToolsExt.h>)  // an optional part of the toolkit
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <fstream>
 #include <type_traits>
 #include <utility>
@@ -71,6 +76,11 @@ std::string bus_address(int index) {
   return address.data();
 }
 
+bool launches_block() {
+  const char* const value = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 std::string why_no_gpu(cudaError_t status) {
   const int driver = driver_cuda_version();
   if (driver == 0 || status == cudaErrorStubLibrary) return "no NVIDIA driver is installed";
@@ -101,7 +111,8 @@ class CudaDevice final : public Device {
              .shares_host_memory = device_attribute(cudaDevAttrIntegrated) != 0,
              .has_f64_tensor_cores = has_fast_f64 && properties.major >= 8,
              .compiled_for = compiled_architecture(),
-             .numa_node = numa_node_of_device(bus_address(index))};
+             .numa_node = numa_node_of_device(bus_address(index)),
+             .launches_block = launches_block()};
     const PreferredNode near_the_gpu(info_.numa_node);
     gate_ = allocate_page_locked(sizeof(Gate), cudaHostAllocMapped);
     if (info_.numa_node) info_.pinned_numa_node = numa_node_of_page(gate_.bytes().data());
@@ -248,6 +259,11 @@ class CudaDevice final : public Device {
     if (status == cudaErrorStreamCaptureUnjoined) return Capture::left_a_fork;
     return status == cudaSuccess ? Capture::complete : Capture::cut_short;
   }
+
+#ifdef NVTX_VERSION
+  void begin_range(const std::string& name) override { nvtxRangePushA(name.c_str()); }
+  void end_range() override { nvtxRangePop(); }
+#endif
 
   bool recover() override {
     if (staging_) staging_->cancel_downloads();

@@ -110,6 +110,10 @@ class Device {
   /// only work that strayed to another stream has any effect.
   virtual Capture capture(const std::function<void()>& queue_work) = 0;
 
+  /// Names what happens between the two for a profiler. They nest.
+  virtual void begin_range(const std::string& /*name*/) {}
+  virtual void end_range() {}
+
   /// After an error: whether the device still works. Some errors last until the process ends.
   virtual bool recover() = 0;
 };

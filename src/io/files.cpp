@@ -33,8 +33,8 @@ class OpenFile {
     for (std::string_view rest : parts) {
       while (!rest.empty()) {
         const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-        check(written >= 0 || errno == EINTR);
-        if (written > 0) rest.remove_prefix(written);
+        check(written >= 0);  // a signal, too, ends a write that is blocked
+        rest.remove_prefix(written);
       }
     }
   }
@@ -51,12 +51,15 @@ fs::path followed(fs::path path) {
   return path;
 }
 
+std::string temporary_prefix(int process) { return fmt::format(".gpubench-{}-", process); }
+
 /// A new file beside the target, removed again unless it replaces the target.
 class TemporaryFile {
  public:
   explicit TemporaryFile(const fs::path& path)
       : target_(followed(path)),
-        path_(target_.parent_path() / fmt::format(".gpubench-{:08x}.tmp", std::random_device{}())),
+        path_(target_.parent_path() /
+              fmt::format("{}{:08x}.tmp", temporary_prefix(getpid()), std::random_device{}())),
         file_(path_, O_CREAT | O_EXCL) {}
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
@@ -86,6 +89,8 @@ void naming_the_file(const fs::path& path, const Action& action) {
   try {
     action();
   } catch (const std::system_error& error) {
+    if (error.code() == std::errc::interrupted)
+      throw InputError(fmt::format("cannot write '{}': nothing is reading it", path.string()));
     throw InputError(fmt::format("cannot write '{}': {}; give a file in a folder you can write to",
                                  path.string(), error.code().message()));
   }
@@ -111,6 +116,14 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
       TemporaryFile(path).commit(parts);
     }
   });
+}
+
+void remove_unfinished_files(const fs::path& folder, int process) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().filename().string().starts_with(temporary_prefix(process)))
+      fs::remove(entry.path(), ignored);
+  }
 }
 
 std::string own_or_shipped(const std::string& file) {

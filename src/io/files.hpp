@@ -15,6 +15,9 @@ void require_writable(const std::filesystem::path& path);
 void write_atomically(const std::filesystem::path& path,
                       std::initializer_list<std::string_view> parts);
 
+/// Those that write_atomically() left in `folder` when `process` was killed.
+void remove_unfinished_files(const std::filesystem::path& folder, int process);
+
 /// `file` itself, unless it does not exist and names a shipped run, as "results/all.json" does.
 std::string own_or_shipped(const std::string& file);
 

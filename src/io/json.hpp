@@ -16,6 +16,7 @@
 namespace gpubench {
 
 constexpr std::size_t largest_json_bytes = std::size_t{1} << 30;
+constexpr std::size_t most_json_containers = 10'000'000;
 constexpr std::size_t most_json_values = 50'000'000;
 constexpr std::size_t deepest_json = 64;
 

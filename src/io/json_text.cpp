@@ -135,6 +135,8 @@ class Builder final : public json::json_sax_t {
       refuse_file(*path_, fmt::format("is nested more than {} deep, which no result file is",
                                       deepest_json));
     }
+    if (++containers_ > most_json_containers)
+      refuse_file(*path_, "has more than 10 million objects and lists, which no result file has");
     json* const target = place();
     if (target != nullptr) *target = json(kind);
     open_.push_back(target);
@@ -159,6 +161,7 @@ class Builder final : public json::json_sax_t {
   const RowSink* rows_;
   std::vector<json*> open_;  ///< null for one that is not kept
   std::size_t values_ = 0;
+  std::size_t containers_ = 0;
   bool is_in_rows_ = false;
 };
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <regex.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <functional>
@@ -53,20 +51,5 @@ std::string printable(std::string_view text);
 inline std::string paragraph(std::string_view text, std::size_t indent = 0) {
   return wrapped(printable(text), indent);
 }
-
-/// A POSIX extended regular expression, as grep -E and Google Benchmark take.
-class Pattern {
- public:
-  /// Throws InputError, naming `flag`.
-  Pattern(const std::string& text, std::string_view flag);
-  Pattern(const Pattern&) = delete;
-  Pattern& operator=(const Pattern&) = delete;
-  ~Pattern() { regfree(&compiled_); }
-
-  [[nodiscard]] bool is_in(const std::string& name) const;
-
- private:
-  regex_t compiled_{};
-};
 
 }  // namespace gpubench

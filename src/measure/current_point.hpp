@@ -1,30 +1,33 @@
 #pragma once
 
 #include <exception>
-#include <mutex>
 #include <new>
-#include <optional>
 #include <utility>
 
 #include "gpubench/errors.hpp"
 #include "src/host/memory.hpp"
+#include "src/measure/environment.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
 
-/// Names the point whose code runs while this lives, so that an error or a crash can be reported
-/// against it. They nest.
+/// Names the point whose code runs while this lives: for an error, for the supervisor in case of a
+/// crash, and for a profiler. They nest.
 class CurrentPoint {
  public:
-  explicit CurrentPoint(PointId point) : point_(std::move(point)), outer_(make_current(&point_)) {}
+  CurrentPoint(PointId point, const Environment& environment)
+      : point_(std::move(point)),
+        environment_(&environment),
+        outer_(std::exchange(current, &point_)) {
+    environment.on_point(current);
+    if (environment.gpu != nullptr) environment.gpu->begin_range(full_name_of(point_));
+  }
   CurrentPoint(const CurrentPoint&) = delete;
   CurrentPoint& operator=(const CurrentPoint&) = delete;
-  ~CurrentPoint() { make_current(outer_); }
-
-  /// Any thread may ask.
-  static std::optional<PointId> innermost() {
-    const std::scoped_lock lock(mutex);
-    return current == nullptr ? std::nullopt : std::optional(*current);
+  ~CurrentPoint() {
+    if (environment_->gpu != nullptr) environment_->gpu->end_range();
+    current = outer_;
+    environment_->on_point(current);
   }
 
   /// Within a `catch`: whether that error skips the point or fails it, and why.
@@ -44,15 +47,10 @@ class CurrentPoint {
   }
 
  private:
-  static const PointId* make_current(const PointId* point) {
-    const std::scoped_lock lock(mutex);
-    return std::exchange(current, point);
-  }
-
-  static inline std::mutex mutex;
-  static inline const PointId* current = nullptr;
+  static inline thread_local const PointId* current = nullptr;
 
   PointId point_;
+  const Environment* environment_;
   const PointId* outer_;
 };
 

@@ -41,6 +41,7 @@ struct Environment {
   bool no_guard_zones = false;
   Sampling sampling{};
   std::optional<Way> preferred_way{};  ///< which `staged` takes wherever it can, fastest or not
+  std::function<void(const PointId*)> on_point = [](auto) {};  ///< see Sink
 };
 
 inline int threads_for(const Variant& variant, const Environment& environment) {

@@ -84,7 +84,8 @@ Measurement sample(const Probe& probe, const Sampling& sampling, const Clock& cl
   return {.time = estimate_median(samples),
           .samples = samples.size(),
           .batch = batch,
-          .converged = has_converged(samples)};
+          .converged = has_converged(samples),
+          .fastest = std::ranges::min(samples)};
 }
 
 double quick_seconds(const Probe& probe, const Clock& clock) {

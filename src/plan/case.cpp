@@ -64,7 +64,8 @@ LibraryReport load(const Library& library) {
   try {
     return library.load();
   } catch (const Unavailable& error) {
-    if (std::string_view(error.what()).find("; give --") != std::string_view::npos) throw;
+    const bool has_advice = std::string_view(error.what()).find("; ") != std::string_view::npos;
+    if (has_advice) throw;
     throw Unavailable(fmt::format("{}; install {}", error.what(), library.install));
   }
 }

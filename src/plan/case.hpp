@@ -66,7 +66,7 @@ Demand demand_of(const Declaration& declared);
 /// `subject` must declare a variant of this name.
 const Variant& variant_of(const Case& subject, const std::string& name);
 
-/// Throws Unavailable, naming what to install.
+/// Throws Unavailable, naming what to install unless the library gave advice of its own.
 LibraryReport load(const Library& library);
 
 /// Each variant whose library is missing, and why. Loads the others' libraries.

@@ -8,6 +8,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/pattern.hpp"
 #include "src/io/strings.hpp"
 #include "src/plan/settings.hpp"
 
@@ -75,6 +76,14 @@ bool supports(const Declaration& declared, const Variant& variant, Transfer tran
          (transfer == Transfer::mapped || variant.prepare_chunks);
 }
 
+void require_few_enough(std::size_t points) {
+  if (points <= most_points) return;
+  throw InputError(
+      fmt::format("this makes {} points, and a run takes at most {}; choose fewer --sizes, --param "
+                  "values or --variants",
+                  points, most_points));
+}
+
 class Planner {
  public:
   Planner(const Selection& selection, double memory_limit)
@@ -125,11 +134,15 @@ class Planner {
 
   void add_generated(const Workload& workload, const Types& types, const Selections& settings) {
     const auto sizes = sizes_for(workload);
+    std::size_t cases_left = types.size() * settings.size() * sizes.size();
     for (const Implementation* type : types) {
       for (const Selection& setting : settings) {
         const SeriesId series = series_for(workload, type->dtype, setting, {});
-        for (const std::size_t size : sizes)
+        for (const std::size_t size : sizes) {
+          const std::size_t before = plan_.points.size();
           add_points(declare_case(*type, series, size, setting.seed));
+          require_few_enough(before + (cases_left-- * (plan_.points.size() - before)));
+        }
       }
     }
   }

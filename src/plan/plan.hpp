@@ -13,6 +13,8 @@
 
 namespace gpubench {
 
+constexpr std::size_t most_points = 100'000;
+
 /// What the user asked to measure. An empty member means its default.
 struct Selection {
   std::string filter{};

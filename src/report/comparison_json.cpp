@@ -14,6 +14,7 @@ Json row_fields(const ComparedRow& row) {
           {"ratio", or_null(row.ratio())},
           {"old_time", time(row.old_seconds)},
           {"new_time", time(row.new_seconds)},
+          {"statistic", row.is_by_fastest ? "fastest_time" : "real_time"},
           {"noise", noise ? Json(four_decimals(*noise)) : Json()},
           {"basis",
            row.movement ? Json(bases.at(static_cast<std::size_t>(row.movement->basis))) : Json()},
@@ -32,6 +33,7 @@ Json crossover_fields(const SavedCrossover& seen) {
 
 std::string comparison_json(const Comparison& comparison) {
   Json fields{{"passed", comparison.passes()},
+              {"excused_by_noise", comparison.excused_by_noise()},
               {"threshold", comparison.policy.threshold},
               {"time_unit", "ns"},
               {"old_files", comparison.old_files},

@@ -34,12 +34,13 @@ Cells cells_of(const ComparedRow& row) {
   };
   const auto ratio = row.ratio();
   const auto noise = noise_of(row);
+  const std::string remark = row.is_by_fastest ? "fastest samples" : row.reason;
   return {name_of(row.verdict),
           ratio ? change_text(*ratio) : "",
           noise ? fmt::format("{:.0f}%", 100 * *noise) : "",
           time(row.old_seconds),
           time(row.new_seconds),
-          row.reason.empty() ? row.name : fmt::format("{} ({})", row.name, row.reason)};
+          remark.empty() ? row.name : fmt::format("{} ({})", row.name, remark)};
 }
 
 std::vector<Cells> lines_of(const Comparison& comparison, bool shows_all) {
@@ -65,9 +66,23 @@ std::string headline(const Comparison& comparison) {
       counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
   return fmt::format("{}: {}, of {}. The threshold is {:g}%; OLD has {} and NEW {}.",
-                     comparison.passes() ? "Passed" : "Failed", listed(counts, "and"),
-                     counted(comparison.rows.size(), "row"), 100 * comparison.policy.threshold,
-                     counted(comparison.old_files.size(), "run"), comparison.new_files.size());
+                     !comparison.passes()                ? "Failed"
+                     : comparison.excused_by_noise() > 0 ? "Not proven"
+                                                         : "Passed",
+                     listed(counts, "and"), counted(comparison.rows.size(), "row"),
+                     100 * comparison.policy.threshold, counted(comparison.old_files.size(), "run"),
+                     comparison.new_files.size());
+}
+
+/// The last line, where only noise stands between the comparison and a slower row. Else empty.
+std::string doubt(const Comparison& comparison) {
+  const std::size_t count = comparison.excused_by_noise();
+  if (count == 0 || comparison.count(Change::failed) + comparison.count(Change::slower) > 0)
+    return "";
+  return fmt::format(
+      "Could not tell whether {} got slower: {}{}.", counted(count, "row"),
+      comparison.count(Basis::several_runs) > 0 ? "add more rounds" : "compare folders of runs",
+      comparison.policy.fails_on_unclear ? "" : ", or add --fail-on-unclear");
 }
 
 std::string crossover_text(const SavedCrossover& seen) {
@@ -123,11 +138,13 @@ std::string comparison_table(const Comparison& comparison, bool shows_all) {
   }
   if (!text.empty()) text += '\n';
   for (const std::string& remark : remarks(comparison, shows_all)) text += paragraph(remark);
-  return text + paragraph(headline(comparison));
+  text += paragraph(headline(comparison));
+  return doubt(comparison).empty() ? text : text + paragraph(doubt(comparison));
 }
 
 std::string comparison_markdown(const Comparison& comparison, bool shows_all) {
   std::string text = "## gpubench compare\n\n" + markdown_text(headline(comparison)) + '\n';
+  if (!doubt(comparison).empty()) text += '\n' + markdown_text(doubt(comparison)) + '\n';
   const std::vector<Cells> lines = lines_of(comparison, shows_all);
   if (!lines.empty()) text += '\n' + markdown_row(titles()) + "|:--|--:|--:|--:|--:|:--|\n";
   for (const Cells& line : lines) text += markdown_row(line);

@@ -106,6 +106,11 @@ inline RowKind kind_of(const RowId& row) { return {row.point.variant, row.timer,
 /// "histc/f32/cuda/1000"
 std::string name_of(const PointId& point);
 
+/// "histc/f32/cuda/1000/bins:64", which no other point of a run has.
+inline std::string full_name_of(const PointId& point) {
+  return name_of(point) + point.series.suffix;
+}
+
 /// "histc/f32/cuda/1000/h2d/transfer:pinned/bins:64"
 std::string name_of(const RowId& row);
 

@@ -61,6 +61,7 @@ struct GpuInfo {
   GpuState state{};                ///< after it was woken
   std::optional<int> numa_node{};  ///< the nearest, on a host that has several
   std::optional<int> pinned_numa_node{};
+  bool launches_block = false;  ///< CUDA_LAUNCH_BLOCKING is set
 };
 
 /// Of the last level. Both are 0 if unknown.

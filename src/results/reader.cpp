@@ -63,7 +63,8 @@ Machine read_machine(const Field& field) {
                  .has_f64_tensor_cores = gpu.is_set("f64_tensor_cores"),
                  .compiled_for = if_given("compiled_for").value_or(0),
                  .numa_node = if_given("numa_node"),
-                 .pinned_numa_node = if_given("pinned_numa_node")};
+                 .pinned_numa_node = if_given("pinned_numa_node"),
+                 .launches_block = gpu.is_set("launch_blocking")};
   for (const auto& [key, member] : gpu_state_fields)
     machine.gpu->state.*member = if_given(key).value_or(0);
   return machine;

@@ -1,79 +1,77 @@
 #pragma once
 
-#include <algorithm>
-#include <iterator>
+#include <cstddef>
 #include <map>
-#include <mutex>
-#include <utility>
+#include <optional>
+#include <string>
+#include <variant>
 
 #include "src/results/results.hpp"
 
 namespace gpubench {
 
-/// Collects results as they finish. Another thread can take them at any moment, for Ctrl-C.
+/// `place` is the row's position in the plan.
+struct MeasuredRow {
+  std::size_t place = 0;
+  Row row{};
+  bool replaces = false;  ///< otherwise it adds to the repetitions of a row that is already there
+};
+
+struct RowAggregate {
+  std::size_t place = 0;
+  Aggregate aggregate{};
+};
+
+/// Of two measurements of a ceiling, the better stands.
+struct MeasuredCeiling {
+  Ceiling ceiling{};
+  double value = 0;
+};
+
+struct LoadedLibrary {
+  std::string name{};
+  LibraryReport report{};
+};
+
+/// One thing that a run has found. The first is its Results before anything is measured.
+using Update = std::variant<Results, MeasuredRow, RowAggregate, Skipped, MeasuredCeiling,
+                            LoadedLibrary, FirstCall, PairedMeasurement, CutShort, ReuseRun>;
+
+/// Adds updates up to results. A run can go on from one that an earlier run left unfinished.
 class Recorder {
  public:
-  explicit Recorder(Results start) : results_(std::move(start)) {}
+  void add(const Update& update);
 
-  /// `place` is the row's position in the plan. Adds to the repetitions of a row already there.
-  void add(std::size_t place, const Row& row) {
-    const std::scoped_lock lock(mutex_);
-    if (const auto [known, is_new] = rows_.try_emplace(place, row); !is_new)
-      std::ranges::copy(row.repetitions, std::back_inserter(known->second.repetitions));
-  }
+  [[nodiscard]] bool has_started() const { return has_started_; }
 
-  void replace(std::size_t place, Row row) {
-    const std::scoped_lock lock(mutex_);
-    rows_[place] = std::move(row);
-  }
+  /// Null if it has no measurement yet.
+  [[nodiscard]] const Row* row_at(std::size_t place) const;
 
-  void add(std::size_t place, Aggregate aggregate) {
-    const std::scoped_lock lock(mutex_);
-    // Interleaved, a row may be withdrawn between its last repetition and its aggregates.
-    if (rows_.contains(place)) rows_.at(place).aggregates.push_back(std::move(aggregate));
-  }
+  /// Null unless the whole point was skipped, or has failed.
+  [[nodiscard]] const Skipped* skip_of(const PointId& point) const;
 
-  /// A failure also withdraws the rows that the point already has.
-  void add(Skipped skipped) {
-    const std::scoped_lock lock(mutex_);
-    if (skipped.status == Status::failed)
-      std::erase_if(rows_, [&](const auto& row) { return row.second.id.point == skipped.point; });
-    results_.skipped.push_back(std::move(skipped));
-  }
+  [[nodiscard]] bool has_failed(const PointId& point) const;
 
-  template <class Item>
-  void add(std::vector<Item> Results::* list, Item item) {
-    const std::scoped_lock lock(mutex_);
-    (results_.*list).push_back(std::move(item));
-  }
-
-  /// Of two measurements, the better stands.
-  void add(Ceiling ceiling, double value) {
-    const std::scoped_lock lock(mutex_);
-    double& known = results_.ceilings.try_emplace(ceiling, value).first->second;
-    const bool is_latency = info_of(ceiling).kind == CeilingKind::latency;
-    known = is_latency ? std::min(known, value) : std::max(known, value);
-  }
-
-  void add(const Library& library, LibraryReport report) {
-    const std::scoped_lock lock(mutex_);
-    results_.machine.called_libraries[std::string(library.name)] = std::move(report);
-  }
-
-  /// With the rows in the order of the plan, and then any that it started with.
-  [[nodiscard]] Results results() const {
-    const std::scoped_lock lock(mutex_);
-    Results all = results_;
-    all.rows.clear();
-    for (const auto& [place, row] : rows_) all.rows.push_back(row);
-    std::ranges::copy(results_.rows, std::back_inserter(all.rows));
-    return all;
-  }
+  /// With the rows in the order of the plan, and then any that it started with. A point that has
+  /// failed has none.
+  [[nodiscard]] Results results() const;
 
  private:
-  mutable std::mutex mutex_;
+  void record(const Results& start);
+  void record(const MeasuredRow& measured);
+  void record(const RowAggregate& found);
+  void record(const Skipped& skipped);
+  void record(const MeasuredCeiling& measured);
+  void record(const LoadedLibrary& library);
+  void record(const FirstCall& call) { results_.first_calls.push_back(call); }
+  void record(const PairedMeasurement& paired) { results_.paired.push_back(paired); }
+  void record(const CutShort& crossover);
+  void record(const ReuseRun& run) { results_.reuse_runs.push_back(run); }
+
+  bool has_started_ = false;
   Results results_;
   std::map<std::size_t, Row> rows_;
+  std::map<std::string, Skipped> skips_;  ///< by the point's full name
 };
 
 }  // namespace gpubench

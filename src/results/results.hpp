@@ -63,6 +63,7 @@ struct Measurement {
   std::optional<Planning> planning{};
   std::optional<Tuning> tuning{};
   std::optional<double> first_median{};  ///< of a surprising measurement, which this one replaces
+  std::optional<double> fastest{};       ///< of the samples; older files do not say
 };
 
 /// One of Google Benchmark's statistics over a row's repetitions.
@@ -104,9 +105,9 @@ inline constexpr const char* no_gpu_prefix = "no GPU: ";
 
 /// A point with no rows, or none for one transfer mode, and why.
 struct Skipped {
-  PointId point;
-  Status status;
-  std::string reason;
+  PointId point{};
+  Status status = Status::skipped;
+  std::string reason{};
   std::optional<Transfer> transfer{};
 };
 

@@ -79,6 +79,9 @@ void add_own(Timing& timing, const Field& entry) {
     timing.kind = fmt::format("{}/{}/{}", id.point.variant, name_of(id.timer),
                               id.transfer ? name_of(*id.transfer) : "");
   }
+  if (const double fastest = entry.has("fastest_time") ? read_seconds(entry["fastest_time"]) : 0;
+      is_time(fastest))
+    timing.fastest = std::min(fastest, timing.fastest > 0 ? timing.fastest : fastest);
   if (!entry.has("ci_low") || !entry.has("ci_high")) return;
   const double width = std::log(entry["ci_high"].positive() / entry["ci_low"].positive());
   timing.noise = {std::abs(width) / errors_in_interval, interval_freedom};
@@ -89,7 +92,11 @@ Timing timing_of(Gathered row) {
   auto middle = row.median ? row.median : row.mean;
   if (!row.repetitions.empty()) middle = estimate_median(row.repetitions).median;
   if (!middle) mark(timing, Status::skipped, "its time is not a number above zero");
-  if (!middle || timing.status != Status::measured) return timing;
+  if (!middle || timing.status == Status::failed) return timing;
+  if (timing.status == Status::skipped) {  // only some of its repetitions were
+    timing.status = Status::measured;
+    timing.reason.clear();
+  }
   timing.seconds = *middle;
   if (row.repetitions.size() > 1) {
     for (double& seconds : row.repetitions) seconds = std::log(seconds);
@@ -108,24 +115,62 @@ bool is_complexity_fit(const Field& entry) {
 }  // namespace
 
 const KeySet& TimingGatherer::keys() {
-  static const KeySet keys{
-      "name",         "run_name", "run_type", "aggregate_name", "repetitions",   "real_time",
-      "time_unit",    "big_o",    "rms",      "error_occurred", "error_message", "skipped",
-      "skip_message", "verified", "ci_low",   "ci_high",        "workload",      "dtype",
-      "variant",      "size",     "params",   "timer",          "transfer",      "target"};
+  static const KeySet keys{"name",
+                           "run_name",
+                           "run_type",
+                           "aggregate_name",
+                           "repetitions",
+                           "real_time",
+                           "time_unit",
+                           "big_o",
+                           "rms",
+                           "error_occurred",
+                           "error_message",
+                           "skipped",
+                           "skip_message",
+                           "verified",
+                           "ci_low",
+                           "ci_high",
+                           "workload",
+                           "dtype",
+                           "variant",
+                           "size",
+                           "params",
+                           "timer",
+                           "transfer",
+                           "target",
+                           "fastest_time",
+                           "family_index",
+                           "per_family_instance_index",
+                           "repetition_index"};
   return keys;
 }
 
-TimingGatherer::Gathered& TimingGatherer::row_named(const std::string& name) {
-  const auto [place, is_new] = places_.try_emplace(name, rows_.size());
-  return is_new ? rows_.emplace_back(Gathered{.timing = {.name = name}}) : rows_[place->second];
+/// Benchmarks that share a name differ in their indices. In files that have none, the next one
+/// begins where the repetitions start again.
+TimingGatherer::Gathered& TimingGatherer::row_for(const std::string& name, const Field& entry,
+                                                  bool is_repetition) {
+  const auto index = [&](const char* key) { return entry.has(key) ? entry[key].count() : 0; };
+  const std::pair instance(index("family_index"), index("per_family_instance_index"));
+  const bool is_first =
+      is_repetition &&
+      (entry.has("repetition_index") ? index("repetition_index") == 0 : index("repetitions") == 1);
+  std::vector<std::size_t>& places = places_[name];
+  Gathered* row = places.empty() ? nullptr : &rows_[places.back()];
+  if (row == nullptr || row->instance != instance || (is_first && row->has_first_repetition) ||
+      (is_repetition && row->mean && !entry.has("repetition_index"))) {
+    places.push_back(rows_.size());
+    row = &rows_.emplace_back(Gathered{.timing = {.name = name}, .instance = instance});
+  }
+  row->has_first_repetition |= is_first;
+  return *row;
 }
 
 void TimingGatherer::add(const Field& entry) {
   if (is_complexity_fit(entry)) return;
   const auto [name, aggregate] = label_of(entry);
   if (name.ends_with(deviation_ending) && !entry.has("run_type")) unmarked_.push_back(name);
-  Gathered& row = row_named(name);
+  Gathered& row = row_for(name, entry, aggregate.empty());
   add_time(row, entry, aggregate);
   if (entry.has("workload") && entry["workload"].raw().is_string()) add_own(row.timing, entry);
 }
@@ -138,10 +183,12 @@ void TimingGatherer::claim_unmarked_aggregates() {
     const auto take = [&](std::string_view ending) -> std::optional<double> {
       const auto place = places_.extract(stem + std::string(ending));
       if (!place) return std::nullopt;
-      const std::vector<double>& times = rows_[place.mapped()].repetitions;
+      const std::vector<double>& times = rows_[place.mapped().front()].repetitions;
       return times.empty() ? std::nullopt : std::optional(times.front());
     };
-    Gathered& row = row_named(stem);
+    if (places_.try_emplace(stem, 1, rows_.size()).second)
+      rows_.push_back({.timing = {.name = stem}});
+    Gathered& row = rows_[places_[stem].front()];
     row.mean = take("_mean");
     row.median = take("_median");
     row.deviation = take(deviation_ending);
@@ -151,12 +198,18 @@ void TimingGatherer::claim_unmarked_aggregates() {
 
 std::vector<Timing> TimingGatherer::finish() && {
   claim_unmarked_aggregates();
+  std::vector<bool> is_kept(rows_.size());
+  for (auto& [name, places] : places_) {
+    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return rows_[place].instance; });
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      is_kept[places[k]] = true;
+      if (k > 0) rows_[places[k]].timing.name += fmt::format(" #{}", k + 1);
+    }
+  }
   std::vector<Timing> timings;
   timings.reserve(places_.size());
-  for (std::size_t index = 0; index < rows_.size(); ++index) {
-    const auto place = places_.find(rows_[index].timing.name);
-    if (place != places_.end() && place->second == index)
-      timings.push_back(timing_of(std::move(rows_[index])));
+  for (std::size_t place = 0; place < rows_.size(); ++place) {
+    if (is_kept[place]) timings.push_back(timing_of(std::move(rows_[place])));
   }
   return timings;
 }

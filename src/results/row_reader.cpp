@@ -90,6 +90,7 @@ Measurement read_measurement(const Field& entry) {
   one.samples = entry["samples"].count(1);
   one.batch = entry["iterations"].count() / one.samples;
   one.converged = entry["converged"].flag();
+  if (entry.has("fastest_time")) one.fastest = read_seconds(entry["fastest_time"]);
   if (entry.has("first_real_time")) one.first_median = read_seconds(entry["first_real_time"]);
   if (entry.has("stream_held")) one.stream_held = entry["stream_held"].flag();
   if (entry.has("launches"))

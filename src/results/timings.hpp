@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "src/analysis/statistics.hpp"
@@ -19,8 +20,9 @@ namespace gpubench {
 struct Timing {
   std::string name{};
   Status status = Status::measured;
-  std::string reason{};  ///< why it was not measured
-  double seconds = 0;
+  std::string reason{};          ///< why it was not measured
+  double seconds = 0;            ///< 0 if no repetition has a time
+  double fastest = 0;            ///< of all its samples; 0 if the file does not say
   std::optional<Noise> noise{};  ///< within the run
   std::string point{};           ///< shared by the timers of a gpubench point
   std::string kind{};            ///< shared by rows whose noise should be alike
@@ -55,22 +57,24 @@ class TimingGatherer {
   void add(const Field& entry);
   std::vector<Timing> finish() &&;
 
-  /// Everything that a file has under one name.
+  /// Everything that a file has on one benchmark.
   struct Gathered {
     Timing timing{};
     std::vector<double> repetitions{};
     std::optional<double> median{};
     std::optional<double> mean{};
     std::optional<double> deviation{};
-    std::size_t count = 3;  ///< of repetitions; old versions do not say
+    std::size_t count = 3;                           ///< of repetitions; old versions do not say
+    std::pair<std::size_t, std::size_t> instance{};  ///< its place among the program's benchmarks
+    bool has_first_repetition = false;
   };
 
  private:
-  Gathered& row_named(const std::string& name);
+  Gathered& row_for(const std::string& name, const Field& entry, bool is_repetition);
   void claim_unmarked_aggregates();
 
   std::vector<Gathered> rows_;
-  std::unordered_map<std::string, std::size_t> places_;
+  std::unordered_map<std::string, std::vector<std::size_t>> places_;  ///< several may share a name
   std::vector<std::string> unmarked_;  ///< rows whose names end as a deviation's does
 };
 

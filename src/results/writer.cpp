@@ -108,6 +108,7 @@ Json repetition_entry(const Results& results, const Row& row, std::size_t family
   fields.update(
       {{"repetition_index", index}, {"samples", one.samples}, {"converged", one.converged}});
   add_conditions(fields, one.disturbances, one);
+  if (one.fastest) fields["fastest_time"] = nanoseconds(*one.fastest);
   if (one.first_median) fields["first_real_time"] = nanoseconds(*one.first_median);
   if (one.stream_held) fields["stream_held"] = *one.stream_held;
   if (one.launches) {
@@ -172,7 +173,8 @@ Json machine_fields(const Machine& machine) {
                      {"f64_tensor_cores", gpu->has_f64_tensor_cores},
                      {"compiled_for", gpu->compiled_for},
                      {"numa_node", or_null(gpu->numa_node)},
-                     {"pinned_numa_node", or_null(gpu->pinned_numa_node)}};
+                     {"pinned_numa_node", or_null(gpu->pinned_numa_node)},
+                     {"launch_blocking", gpu->launches_block}};
     for (const auto& [key, member] : gpu_state_fields)
       fields["gpu"][key] = gpu->state.*member > 0 ? Json(gpu->state.*member) : Json();
     fields["driver"] = {{"version", gpu->driver}, {"cuda", gpu->driver_cuda}};

@@ -31,14 +31,17 @@ int start_threads() {
 
 }  // namespace
 
-RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token stop)
+RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token stop,
+                       Recorder earlier)
     : config_(&config),
       sink_(&sink),
       stop_(std::move(stop)),
       environment_(config.environment),
-      team_(config.threads.value_or(default_threads())) {
+      team_(config.threads.value_or(default_threads())),
+      recorder_(std::move(earlier)) {
   limit_simd(config.simd.value_or(simd_before_));
   environment_.gpu = nullptr;
+  environment_.on_point = sink.on_point;
   environment_.cache = config.selection.cache;
   environment_.max_memory = config.max_memory.value_or(usable_memory());
   openmp_startup_ = seconds_for(steady_seconds, [&] { environment_.threads = start_threads(); });
@@ -60,6 +63,12 @@ Results RunContext::describe(const std::vector<Workload>& workloads) const {
 }
 
 void RunContext::start_gpu(bool is_required, Results& results) {
+  if (recorder_.has_started()) {  // the plan must keep its points, so the first outcome stands
+    const Machine machine = recorder_.results().machine;
+    results.machine.why_no_gpu = machine.why_no_gpu;
+    if (!machine.gpu) return;
+    is_required = true;
+  }
   try {
     results.cuda_startup =
         seconds_for(environment_.clock, [&] { gpu_ = config_->open_gpu(config_->device); });
@@ -80,22 +89,22 @@ void RunContext::start_staging(Results& results) {
     sink_->on_notice("CUDA would not pin the slots of --transfer=staged, so it copies plainly");
 }
 
-void RunContext::start_recording(Results start) {
-  recorder_ = std::make_shared<Recorder>(std::move(start));
-  sink_->on_start(recorder_);
+void RunContext::record(const Update& update) {
+  recorder_.add(update);
+  sink_->on_update(update);
 }
 
 void RunContext::measure_ceilings(const std::set<Ceiling>& wanted) {
   if (wanted.empty()) return;
-  const auto record = [&](Ceiling ceiling, double value) {
-    recorder_->add(ceiling, value);
+  const auto keep = [&](Ceiling ceiling, double value) {
+    record(MeasuredCeiling{ceiling, value});
     if (is_stopping()) throw StopRequested{};
   };
   sink_->on_progress("measuring the hardware's ceilings");
   try {
-    measure_host_ceilings(wanted, environment_, cache_, record);
+    measure_host_ceilings(wanted, environment_, cache_, keep);
     if (gpu_ && !gpu_lost_at_)
-      watch(true, [&] { measure_gpu_ceilings(wanted, environment_, record); });
+      watch(true, [&] { measure_gpu_ceilings(wanted, environment_, keep); });
   } catch (const DeviceError& error) {
     sink_->on_notice(std::string("some of the GPU's ceilings are missing: ") + error.what());
     gpu_->recover();
@@ -105,17 +114,21 @@ void RunContext::measure_ceilings(const std::set<Ceiling>& wanted) {
 
 std::optional<Skipped> RunContext::attempt(const PointId& point,
                                            const std::function<void()>& work) {
-  const CurrentPoint current(point);
+  const CurrentPoint current(point, environment_);
   try {
     if (point.target == Target::gpu && gpu_lost_at_)
       throw DeviceError("not run: the GPU is unusable since the error in " + *gpu_lost_at_);
     work();
     return std::nullopt;
   } catch (const std::exception&) {
-    if (point.target == Target::gpu && !gpu_lost_at_ && !gpu_->recover())
-      gpu_lost_at_ = name_of(point);
     Skipped skipped = current.after_error();
-    if (skipped.status == Status::failed) recorder_->add(skipped);
+    const bool loses_gpu = point.target == Target::gpu && !gpu_lost_at_ && !gpu_->recover();
+    if (loses_gpu) skipped.status = Status::failed;
+    if (skipped.status == Status::failed) record(skipped);
+    if (loses_gpu) {
+      gpu_lost_at_ = name_of(point);
+      sink_->on_gpu_lost();
+    }
     return skipped;
   }
 }
@@ -135,15 +148,12 @@ std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void
 }
 
 CaseFactory::CaseFactory(const Series& series, const SweptCases& swept) : id_(series.id) {
-  for (const auto& entry : swept) {
-    const Case& subject = *entry.first;
-    const auto row = std::ranges::find_if(series.rows, [&](const Row* one) {
-      return one->id.point.size == subject.size && one->id.point.series == subject.series;
-    });
-    if (row == series.rows.end()) continue;
-    const std::size_t position = position_of((*row)->id.point, series);
-    cases_[position] = entry.first;
-    seconds_[position] = entry.second + 1e-6;
+  for (const Row* row : series.rows) {
+    const auto found = swept.find(case_name_of(row->id.point));
+    if (found == swept.end()) continue;
+    const std::size_t position = position_of(row->id.point, series);
+    cases_[position] = found->second.subject;
+    seconds_[position] = found->second.seconds + 1e-6;
   }
   // The first case also paid for what happens once, such as starting a library.
   if (seconds_.size() > 1)
@@ -177,6 +187,11 @@ std::shared_ptr<const Case> CaseFactory::case_at(std::size_t position) const {
 
 double CaseFactory::seconds_to_prepare(std::size_t position) const {
   return on_log_curve(position, seconds_).value_or(0);
+}
+
+std::string case_name_of(PointId point) {
+  point.variant.clear();
+  return full_name_of(point);
 }
 
 RowId row_on(const Case& subject, const RowId& like) {

@@ -22,7 +22,7 @@ namespace gpubench {
 class RunContext {
  public:
   /// Starts the threads. `config` and `sink` must outlive this.
-  RunContext(const Config& config, const Sink& sink, std::stop_token stop);
+  RunContext(const Config& config, const Sink& sink, std::stop_token stop, Recorder earlier);
   RunContext(const RunContext&) = delete;
   RunContext& operator=(const RunContext&) = delete;
   ~RunContext() { limit_simd(simd_before_); }
@@ -36,12 +36,12 @@ class RunContext {
   /// Makes the slots of --transfer=staged, and notes what that took.
   void start_staging(Results& results);
 
-  void start_recording(Results start);
+  void record(const Update& update);
   void measure_ceilings(const std::set<Ceiling>& wanted);
 
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] const Sink& sink() const { return *sink_; }
-  [[nodiscard]] Recorder& recorder() const { return *recorder_; }
+  [[nodiscard]] const Recorder& recorder() const { return recorder_; }
   [[nodiscard]] bool is_stopping() const { return stop_.stop_requested(); }
 
   /// A GPU is absent if its figures are recorded ones, and may be lost after an error.
@@ -68,11 +68,18 @@ class RunContext {
   std::shared_ptr<Device> gpu_;
   std::optional<std::string> gpu_lost_at_;
   std::optional<double> gpu_awake_at_;  ///< empty if it cannot be woken
-  std::shared_ptr<Recorder> recorder_;
+  Recorder recorder_;
 };
 
-/// The seconds that each case of the sweep took to prepare, with all its variants.
-using SweptCases = std::map<std::shared_ptr<const Case>, double>;
+struct SweptCase {
+  std::shared_ptr<const Case> subject{};
+  double seconds = 0;  ///< that it took to prepare, with all its variants
+};
+
+/// By case_name_of() any of their points.
+using SweptCases = std::map<std::string, SweptCase>;
+
+std::string case_name_of(PointId point);
 
 /// Makes a swept series' cases again, at its own positions or between them.
 class CaseFactory {
@@ -83,6 +90,8 @@ class CaseFactory {
 
   /// Null if the workload refuses that position.
   [[nodiscard]] std::shared_ptr<const Case> case_at(std::size_t position) const;
+
+  [[nodiscard]] bool was_swept(std::size_t position) const { return cases_.contains(position); }
 
   /// Going by its neighbours.
   [[nodiscard]] double seconds_to_prepare(std::size_t position) const;

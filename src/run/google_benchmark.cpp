@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <sstream>
 
 namespace gpubench {
@@ -12,20 +11,21 @@ namespace {
 
 struct Progress {
   const ScheduledRow* row = nullptr;
+  std::size_t repetitions = 0;
   bool is_complete = true;
 };
 
-using ProgressByName = std::map<std::string, Progress>;
-
 class AggregateReporter final : public benchmark::BenchmarkReporter {
  public:
-  explicit AggregateReporter(const ProgressByName& rows) : rows_(&rows) {}
+  explicit AggregateReporter(const std::vector<Progress>& rows) : rows_(&rows) {
+    SetErrorStream(&unread_);  // where it warns of a benchmark with over 100 arguments
+  }
 
   bool ReportContext(const Context& /*context*/) override { return true; }
 
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
-      const Progress& progress = rows_->at(run.run_name.function_name);
+      const Progress& progress = rows_->at(run.per_family_instance_index);
       if (run.run_type != Run::RT_Aggregate || !progress.is_complete) continue;
       const bool is_ratio = run.aggregate_unit == benchmark::kPercentage;
       const double seconds = run.GetAdjustedRealTime() / GetTimeUnitMultiplier(run.time_unit);
@@ -35,13 +35,20 @@ class AggregateReporter final : public benchmark::BenchmarkReporter {
   }
 
  private:
-  const ProgressByName* rows_;
+  const std::vector<Progress>* rows_;
+  std::ostringstream unread_;
 };
 
 /// Sets every flag that matters, as BENCHMARK_* variables would otherwise act behind our back.
 void initialize(const Schedule& schedule) {
   static std::string program = "gpubench";  // the library keeps a pointer to it
+  const std::string_view version = GPUBENCH_BENCHMARK_VERSION;
+  const bool times_have_units = !version.starts_with("1.6.") && !version.starts_with("1.7.");
   std::vector<std::string> flags{
+      fmt::format("--benchmark_min_time=1{}", times_have_units ? "s" : ""),
+      "--benchmark_dry_run=false",
+      "--benchmark_time_unit=ns",
+      "--benchmark_perf_counters=",
       fmt::format("--benchmark_repetitions={}", schedule.repetitions),
       fmt::format("--benchmark_enable_random_interleaving={}", schedule.interleave),
       "--benchmark_list_tests=false",
@@ -80,21 +87,23 @@ HostCache google_benchmark_host_cache() {
 void run_with_google_benchmark(const std::vector<ScheduledRow>& rows, const Schedule& schedule) {
   if (rows.empty()) return;
   initialize(schedule);
-  ProgressByName by_name;
-  for (const ScheduledRow& row : rows) {
-    Progress& progress = by_name[row.name] = {.row = &row};
-    // Never SkipWithError: one failed repetition among good ones aborts the process.
-    const auto run = [&progress](benchmark::State& state) {
-      while (state.KeepRunning()) {
-        const auto seconds = progress.row->measure();
-        progress.is_complete = progress.is_complete && seconds;
-        state.SetIterationTime(seconds.value_or(0));
-      }
-    };
-    // NOLINTNEXTLINE(*-redundant-string-cstr): version 1.7 takes no string
-    benchmark::RegisterBenchmark(row.name.c_str(), run)->Iterations(1)->UseManualTime();
-  }
-  AggregateReporter reporter(by_name);
+  std::vector<Progress> all(rows.size());
+  std::ranges::transform(rows, all.begin(), [](const ScheduledRow& row) { return Progress{&row}; });
+  // Never SkipWithError: one failed repetition among good ones aborts the process.
+  const auto run = [&all](benchmark::State& state) {
+    Progress& progress = all.at(state.range(0));
+    while (state.KeepRunning()) {
+      const auto seconds = progress.row->measure(progress.repetitions++);
+      progress.is_complete = progress.is_complete && seconds;
+      state.SetIterationTime(seconds.value_or(0));
+    }
+  };
+  // One benchmark with an argument for each row, as listing many benchmarks takes quadratic time.
+  benchmark::RegisterBenchmark("row", run)
+      ->DenseRange(0, std::ssize(rows) - 1)
+      ->Iterations(1)
+      ->UseManualTime();
+  AggregateReporter reporter(all);
   benchmark::RunSpecifiedBenchmarks(&reporter, ".");
   benchmark::ClearRegisteredBenchmarks();
 }

@@ -19,9 +19,9 @@ struct Schedule {
 };
 
 struct ScheduledRow {
-  std::string name;
-  std::function<std::optional<double>()> measure;  ///< seconds; empty if there is no result
-  std::function<void(Aggregate)> on_aggregate;     ///< only if every repetition had a result
+  /// Returns seconds, or nothing if there is no result.
+  std::function<std::optional<double>(std::size_t repetition)> measure;
+  std::function<void(Aggregate)> on_aggregate;  ///< only if every repetition had a result
 };
 
 /// JSON with no rows, for its `context`, which describes the machine. Call it before any rows run.

@@ -86,7 +86,14 @@ class SeriesRefiner {
         cases_(series_, swept),
         tunings_(series_),
         refining_(refining),
-        context_(&context) {}
+        context_(&context) {
+    for (const Skipped* skip : series_.skipped) {
+      if (skip->status != Status::failed) continue;
+      const std::size_t position = position_of(skip->point, series_);
+      refused_.insert(position);
+      has_failed_ |= !cases_.was_swept(position);  // so an earlier run's refining ended there
+    }
+  }
 
   /// The last pass adds no position, as none could be measured a second time.
   [[nodiscard]] Wanted wanted(bool is_last_pass) const {
@@ -128,8 +135,7 @@ class SeriesRefiner {
         return position > crossover.crossing->low && position < crossover.crossing->high;
       };
       if (std::ranges::any_of(next_positions(crossover, cases_.between()), matters))
-        context_->recorder().add(&Results::cut_short,
-                                 {series_.id, crossover.pairing.challenger.name});
+        context_->record(CutShort{series_.id, crossover.pairing.challenger.name});
     }
   }
 
@@ -303,7 +309,7 @@ class SeriesRefiner {
         for (std::size_t round = 0; round < baseline->times.size(); ++round)
           paired.rounds.push_back({baseline->times[round], challenger->times[round]});
         series_.paired.push_back(&paired);
-        context_->recorder().add(&Results::paired, paired);
+        context_->record(paired);
       }
     }
   }
@@ -342,7 +348,8 @@ void refine(const SweptCases& swept, Refining refining, RunContext& context) {
   const Environment& environment = context.environment();
   const std::size_t all_passes = passes_for(refiners.size(), refining);
   const double end = environment.clock() + (share_for_all_series * environment.max_time);
-  for (std::size_t pass = 1; pass <= all_passes; ++pass) {
+  const std::size_t passes_done = results.paired.empty() ? 0 : results.paired.back().pass;
+  for (std::size_t pass = passes_done + 1; pass <= all_passes; ++pass) {
     std::vector<std::pair<SeriesRefiner*, Wanted>> open;
     for (SeriesRefiner& refiner : refiners) {
       if (Wanted wanted = refiner.wanted(pass == all_passes); !wanted.empty())

@@ -49,7 +49,7 @@ void check_series(const Series& series, const Results& results, const SweptCases
         if (auto run = run_until_repaid(*prepared,
                                         {series.id, reuse.position, reuse.transfer, repays_startup},
                                         reuse, context.environment().max_time / 10))
-          context.recorder().add(&Results::reuse_runs, *run);
+          context.record(*run);
       }
     };
     const auto skipped = context.attempt(row.point, [&] {
@@ -72,7 +72,8 @@ void check_reuse(const SweptCases& swept, RunContext& context) {
   const Results results = context.recorder().results();
   const double deadline = environment.clock() + (environment.max_time / 3);
   for (const Series& series : along_longest_axes(results)) {
-    if (environment.clock() < deadline) check_series(series, results, swept, context);
+    const bool is_done = std::ranges::count(results.reuse_runs, series.id, &ReuseRun::sweep) > 0;
+    if (!is_done && environment.clock() < deadline) check_series(series, results, swept, context);
   }
 }
 

@@ -77,8 +77,8 @@ std::set<Ceiling> ceilings_for(const Plan& plan) {
 }  // namespace
 
 Results run(const std::vector<Workload>& workloads, const Config& config, const Sink& sink,
-            const std::stop_token& stop) {
-  RunContext context(config, sink, stop);
+            const std::stop_token& stop, const Recorder& earlier) {
+  RunContext context(config, sink, stop, earlier);
   Results start = context.describe(workloads);
   Plan plan = make_plan(workloads, config.selection, context.environment().max_memory);
   for (const Workload* workload : filter_workloads(workloads, config.selection.filter))
@@ -90,9 +90,10 @@ Results run(const std::vector<Workload>& workloads, const Config& config, const 
   sink.on_plan(plan);
   find_gpu(plan, config, context, start);
   for (const std::string& text : plan.notices) sink.on_notice(text);
-  context.start_recording(std::move(start));
-
-  if (config.measures_ceilings) context.measure_ceilings(ceilings_for(plan));
+  if (!earlier.has_started()) {
+    context.record(std::move(start));
+    if (config.measures_ceilings) context.measure_ceilings(ceilings_for(plan));
+  }
   const SweptCases swept = sweep(plan.points, config, context);
   if (config.refining != Refining::none) refine(swept, config.refining, context);
   if (config.refining == Refining::full) check_reuse(swept, context);
@@ -110,7 +111,7 @@ Plan plan_for(const std::vector<Workload>& workloads, const Config& config) {
 
 Results measure_machine(const std::set<Ceiling>& ceilings, const std::vector<Workload>& workloads,
                         const Config& config, const Sink& sink) {
-  RunContext context(config, sink, {});
+  RunContext context(config, sink, {}, {});
   Results start = context.describe(workloads);
   std::map<const Library*, Target> called;
   for (const Workload& workload : workloads) {
@@ -124,15 +125,17 @@ Results measure_machine(const std::set<Ceiling>& ceilings, const std::vector<Wor
     context.start_gpu(config.require_gpu, start);
     if (!start.machine.gpu) sink.on_notice("no GPU: " + start.machine.why_no_gpu);
   }
-  context.start_recording(std::move(start));
+  context.record(std::move(start));
   context.measure_ceilings(ceilings);
   for (const auto& [library, target] : called) {
     if (library == nullptr || !context.can_run(target)) continue;
+    LoadedLibrary loaded{std::string(library->name)};
     try {
-      context.recorder().add(*library, load(*library));
+      loaded.report = load(*library);
     } catch (const Unavailable& error) {
-      context.recorder().add(*library, {.version = fmt::format("unavailable: {}", error.what())});
+      loaded.report.version = fmt::format("unavailable: {}", error.what());
     }
+    context.record(loaded);
   }
   return context.recorder().results();
 }

@@ -29,7 +29,8 @@ enum class Refining : std::uint8_t {
 
 struct Config {
   Selection selection{};
-  Environment environment{};  ///< run() sets its `gpu`, `threads`, `max_memory` and `cache`
+  Environment
+      environment{};  ///< run() sets its `gpu`, `threads`, `max_memory`, `cache` and `on_point`
   Schedule schedule{};
   Refining refining = Refining::full;
   bool measures_ceilings = true;
@@ -45,12 +46,18 @@ struct Config {
   std::map<std::string, std::string> context{};
 };
 
-/// Hears of a run as it goes. An exception from `on_plan` or `on_start` ends it.
+/// Hears of a run as it goes. An exception from `on_plan` ends it.
 struct Sink {
   std::function<void(const Plan&)> on_plan = [](auto&) {};
 
-  /// Any thread may take the results so far from the recorder, at any time.
-  std::function<void(const std::shared_ptr<Recorder>&)> on_start = [](auto&) {};
+  /// A Recorder that is given these has the results so far.
+  std::function<void(const Update&)> on_update = [](auto&) {};
+
+  /// Whose code runs from now on; null for nobody's. It is called between turns, so must be quick.
+  std::function<void(const PointId*)> on_point = [](auto) {};
+
+  /// After a failure that leaves this process no working GPU. Its later GPU points fail too.
+  std::function<void()> on_gpu_lost = [] {};
 
   std::function<void(const std::string&)> on_notice = [](auto&) {};
   std::function<void(const std::string&)> on_progress = [](auto&) {};
@@ -62,8 +69,9 @@ struct Sink {
 
 /// Plans, measures the ceilings, sweeps, refines and checks reuse. After `stop`, it returns what is
 /// finished, marked as interrupted. Throws InputError, and GpuUnavailable if the GPU is required.
+/// It does not repeat what `earlier` holds, which must come from the same workloads and `config`.
 Results run(const std::vector<Workload>& workloads, const Config& config, const Sink& sink = {},
-            const std::stop_token& stop = {});
+            const std::stop_token& stop = {}, const Recorder& earlier = {});
 
 /// What run() would measure.
 Plan plan_for(const std::vector<Workload>& workloads, const Config& config);

@@ -6,6 +6,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"
+#include "src/measure/current_point.hpp"
 #include "src/measure/preflight.hpp"
 #include "src/measure/sampler.hpp"
 #include "src/run/context.hpp"
@@ -34,11 +35,19 @@ Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
 class Sweep {
  public:
   Sweep(std::size_t repetitions, RunContext& context)
-      : repetitions_(repetitions), context_(&context), environment_(&context.environment()) {}
+      : repetitions_(repetitions), context_(&context), environment_(&context.environment()) {
+    for (const FirstCall& call : context.recorder().results().first_calls)
+      history_of(call.point) = {.first_call = call, .first_call_is_recorded = true};
+  }
+  Sweep(const Sweep&) = delete;
+  Sweep& operator=(const Sweep&) = delete;
+  ~Sweep() { release_ready(); }
 
   /// Empty once the point has been skipped or has failed.
   std::optional<Measurement> measure(const Point& point, const RowId& row) {
-    if (given_up_.contains(&point) || context_->is_stopping()) return std::nullopt;
+    if (context_->recorder().skip_of(point.id) != nullptr || context_->is_stopping())
+      return std::nullopt;
+    if (ready_ != &point) release_ready();
     Measurement measured;
     const auto skipped = context_->attempt(point.id, [&] {
       if (ready_ != &point) set_up(point);
@@ -51,11 +60,17 @@ class Sweep {
       measured.disturbances = seen;
     });
     if (!skipped) return measured;
-    if (skipped->status == Status::skipped) context_->recorder().add(*skipped);
+    if (skipped->status == Status::skipped) context_->record(*skipped);
     if (skipped->status == Status::failed) case_.reset();  // whose data it may have damaged
     ready_ = nullptr;
-    given_up_.insert(&point);
     return std::nullopt;
+  }
+
+  /// Learns from a row that an earlier run measured, as if this one had.
+  void recall(const Point& point, const Measurement& measured) {
+    const double call = measured.time.median;
+    history_of(point.id).forecast.learn(*point.subject, call);
+    note_swept(point, (poisons.size() * call) + measured.planning.value_or(Planning{}).seconds);
   }
 
   [[nodiscard]] const SweptCases& swept() const { return swept_; }
@@ -63,14 +78,25 @@ class Sweep {
  private:
   /// What is known of one variant of one series.
   struct History {
-    Forecast forecast;
+    Forecast forecast{};
     double library_load = 0;
-    std::optional<FirstCall> first_call;
+    std::optional<FirstCall> first_call{};
     bool first_call_is_recorded = false;
   };
 
+  /// In the point's own name, as freeing its memory is what shows a heap that it damaged.
+  void release_ready() {
+    if (ready_ == nullptr) return;
+    const CurrentPoint releasing(std::exchange(ready_, nullptr)->id, *environment_);
+    case_->release_variants();
+  }
+
+  void note_swept(const Point& point, double seconds) {
+    SweptCase& swept = swept_[case_name_of(point.id)];
+    swept = {point.subject, swept.seconds + seconds};
+  }
+
   void set_up(const Point& point) {
-    ready_ = nullptr;
     if (!case_ || &case_->subject() != point.subject.get())
       case_ = std::make_unique<PreparedCase>(point.subject, *environment_);
     case_->release_variants();
@@ -84,15 +110,15 @@ class Sweep {
                 [&](const Arrays& inputs, const Arrays& results) {
                   if (is_new) context_->sink().on_output(point, inputs, results);
                 }});
-    if (is_new) swept_[point.subject] += environment_->clock() - start;
+    if (is_new) note_swept(point, environment_->clock() - start);
     time_for_rows_ -= variant.verifying_seconds + variant.trial->tuning_seconds() +
                       variant.trial->planning().value_or(Planning{}).seconds;
     verified_call_ = variant.call_seconds;
 
-    History& history = history_of(point);
+    History& history = history_of(point.id);
     history.forecast.learn(*point.subject, variant.call_seconds);
     if (history.first_call && !std::exchange(history.first_call_is_recorded, true))
-      context_->recorder().add(&Results::first_calls, *history.first_call);
+      context_->record(*history.first_call);
     ready_ = &point;
   }
 
@@ -106,10 +132,15 @@ class Sweep {
                      (repetitions_ * long_rows * (1 + fewest_samples)),
                  "");
     const Declaration& declared = point.subject->declared;
-    if (declared.reference.prepare || swept_.contains(point.subject)) return;
+    if (declared.reference.prepare) return;
     const Variant& variant = reference_variant(declared);
     if (!variant.skip_reason.empty()) return;  // which the verifier reports
     const PointId id{point.id.series, variant.name, variant.target, point.id.size};
+    if (context_->recorder().has_failed(id)) {  // and if that was a crash, it would crash again
+      throw std::runtime_error(fmt::format("the {} variant, which is the reference, failed: {}",
+                                           variant.name, context_->recorder().skip_of(id)->reason));
+    }
+    if (swept_.contains(case_name_of(id))) return;
     require_time({id, point.subject, {{id, Timer::total, {}}}}, 1,
                  fmt::format("the {} variant, which is the reference, ", variant.name));
   }
@@ -118,10 +149,10 @@ class Sweep {
     const Library* library = variant_of(*point.subject, point.id.variant).library;
     if (library == nullptr || loaded_.contains(library)) return;
     LibraryReport report;
-    history_of(point).library_load =
+    history_of(point.id).library_load =
         seconds_for(environment_->clock, [&] { report = load(*library); });
     if (report.has_own_threads) wait_for_threads_to_sleep();
-    context_->recorder().add(*library, report);
+    context_->record(LoadedLibrary{std::string(library->name), report});
     loaded_.insert(library);
   }
 
@@ -139,7 +170,7 @@ class Sweep {
     };
     const double allowed = environment_->max_time;
     const double call =
-        history_of(point).forecast.call_seconds(*point.subject, allowed / calls, pilot);
+        history_of(point.id).forecast.call_seconds(*point.subject, allowed / calls, pilot);
     if (call * calls > allowed) {
       throw Unavailable(
           fmt::format("{}would take about {} at {} a call, and {} is allowed; --max-time={:.0f} "
@@ -150,7 +181,7 @@ class Sweep {
   }
 
   void note_first_call(const Point& point, Trial& trial, double prepare_seconds) {
-    History& history = history_of(point);
+    History& history = history_of(point.id);
     // Tuning makes calls of its own, after which none is cold.
     if (history.first_call || variant_of(*point.subject, point.id.variant).tunes_threads) return;
     auto transfer = transfers_of(point).front();
@@ -160,10 +191,9 @@ class Sweep {
     time_for_rows_ -= call;
   }
 
-  History& history_of(const Point& point) {
-    PointId at_any_size = point.id;
-    at_any_size.size = 0;
-    return histories_[name_of(at_any_size) + point.id.series.suffix];
+  History& history_of(PointId point) {
+    point.size = 0;
+    return histories_[full_name_of(point)];
   }
 
   std::size_t repetitions_;
@@ -172,7 +202,6 @@ class Sweep {
   std::map<std::string, History> histories_;
   std::set<const Library*> loaded_;
   std::set<const Point*> started_;
-  std::set<const Point*> given_up_;
   SweptCases swept_;
   std::unique_ptr<PreparedCase> case_;
   const Point* ready_ = nullptr;
@@ -202,7 +231,7 @@ void measure_surprises_again(const std::vector<PlannedRow>& rows, Sweep& sweep,
     auto again = sweep.measure(*point, *id);
     if (!again || again->time.median >= first->second) continue;
     again->first_median = first->second;
-    context.recorder().replace(place, row_of(*point, *id, *again));
+    context.record(MeasuredRow{place, row_of(*point, *id, *again), true});
   }
 }
 
@@ -218,19 +247,25 @@ SweptCases sweep(const std::vector<Point>& points, const Config& config, RunCont
   std::vector<ScheduledRow> scheduled;
   std::size_t done = 0;
   for (std::size_t place = 0; place < rows.size(); ++place) {
-    const auto measure = [&, place]() -> std::optional<double> {
+    const auto measure = [&, place](std::size_t repetition) -> std::optional<double> {
       const auto& [point, id] = rows[place];
+      ++done;
+      if (const Row* known = context.recorder().row_at(place);
+          known != nullptr && repetition < known->repetitions.size()) {
+        if (repetition == 0) sweep.recall(*point, known->repetitions[0]);
+        return known->repetitions[repetition].time.median;
+      }
       context.sink().on_progress(
-          fmt::format("[{}/{}] {}", ++done, rows.size() * repetitions, name_of(*id)));
+          fmt::format("[{}/{}] {}", done, rows.size() * repetitions, name_of(*id)));
       const auto measured = sweep.measure(*point, *id);
       if (!measured) return std::nullopt;
-      context.recorder().add(place, row_of(*point, *id, *measured));
+      context.record(MeasuredRow{place, row_of(*point, *id, *measured)});
       return measured->time.median;
     };
     const auto keep = [&, place](Aggregate found) {
-      context.recorder().add(place, std::move(found));
+      context.record(RowAggregate{place, std::move(found)});
     };
-    scheduled.push_back({name_of(*rows[place].id), measure, keep});
+    scheduled.push_back({measure, keep});
   }
   run_with_google_benchmark(scheduled, config.schedule);
   if (config.refining != Refining::none && repetitions == 1)

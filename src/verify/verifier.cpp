@@ -67,7 +67,8 @@ Check check_against_cpu(const CaseData& data, const Environment& environment) {
     throw Unavailable(fmt::format("the {} variant, which is the reference, is skipped: {}",
                                   variant.name, variant.skip_reason));
   }
-  const CurrentPoint running({subject.series, variant.name, variant.target, subject.size});
+  const CurrentPoint running({subject.series, variant.name, variant.target, subject.size},
+                             environment);
   try {
     const auto trial = make_trial(variant.name, data, environment);
     trial->prepare();

@@ -88,8 +88,8 @@ class Program:
         if "serial" in found["unavailable"]:
             pytest.skip(found["unavailable"]["serial"])
 
-    def refusal(self, *arguments):
-        done = self(*arguments, status=2)
+    def refusal(self, *arguments, **options):
+        done = self(*arguments, status=2, **options)
         assert done.stdout == ""
         assert done.stderr.count("\n") == 1, done.stderr
         return done.stderr

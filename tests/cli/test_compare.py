@@ -242,3 +242,24 @@ def test_100000_rows_fit_in_500_mb(gpubench, tmp_path):
     with gpubench.start("compare", "large.json", "large.json", "--json=out.json") as process:
         assert "100000 same" in process.stdout.read()
         assert os.wait4(process.pid, 0)[2].ru_maxrss * 1024 < 500e6
+
+
+@pytest.mark.parametrize(
+    ("medians", "fastest", "statistic"),
+    [([2, 1.25] * 4, 1.25, "fastest_time"), ([3] * 8, 1, "real_time"), ([1.6, 1] * 4, 1, None)],
+)
+def test_a_core_with_two_speeds_hides_no_slowdown(gpubench, save, medians, fastest, statistic):
+    def write(name, median, least):
+        def edit(run):
+            for row in run["benchmarks"]:
+                row["fastest_time"] = row["real_time"] / median * least
+
+        save(name, lambda _: median, edit)
+
+    for number, median in enumerate(medians):
+        jitter = 1 + number / 1000
+        write(f"old/{number}.json", (1, 1.6)[number % 2] * jitter, jitter)
+        write(f"new/{number}.json", median * jitter, fastest * jitter)
+    result = gpubench.json("compare", "old", "new", status=int(bool(statistic)))
+    slower = [row["statistic"] for row in result["rows"] if row["verdict"] == "slower"]
+    assert slower == ([statistic] * 80 if statistic else [])

@@ -122,3 +122,54 @@ def test_bare_words_in_every_encoding(gpubench, tmp_path, encoding):
     text = f'{{"benchmarks": [{{{counters}"name": {json.dumps(name)}, "real_time": 5}}]}}'
     (tmp_path / "run.json").write_bytes(text.encode(encoding))
     assert verdicts_of(gpubench.json("compare", "run.json", "run.json")) == {name: "same"}
+
+
+def repetitions(time, skipped=None, **how):
+    rows = [row(time + k / 100, repetition_index=k, repetitions=4) for k in range(4)]
+    if skipped is not None:
+        rows[skipped] |= {"real_time": 0, **(how or {"skipped": True, "skip_message": "no"})}
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        (repetitions(20, 0), repetitions(50), "slower"),
+        (repetitions(20, 1), repetitions(50, 3), "slower"),
+        (repetitions(20), repetitions(20, 2), "same"),
+        (
+            repetitions(20, 1, error_occurred=True),
+            repetitions(50, 1, error_occurred=True),
+            "slower",
+        ),
+        (repetitions(20), repetitions(20, 1, error_occurred=True), "failed"),
+    ],
+)
+def test_a_skipped_repetition_leaves_the_others(compare, old, new, verdict):
+    assert verdicts_of(compare(old, new, status=int(verdict != "same"))) == {"BM_a": verdict}
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        lambda one, two: [row(one, family_index=3), row(two, family_index=4)],
+        lambda one, two: [row(two, family_index=4), row(one, family_index=3)],
+        lambda one, two: [row(one), row(two, per_family_instance_index=1)],
+        lambda one, two: [row(one, repetitions=1), row(two, repetitions=1)],
+        lambda one, two: repetitions(one) + repetitions(two),
+    ],
+)
+def test_benchmarks_that_share_a_name_are_matched_in_order(compare, twins):
+    result = compare(twins(20, 500), twins(200, 500), status=1)
+    assert verdicts_of(result) == {"BM_a": "slower", "BM_a #2": "same"}
+
+
+def test_a_row_that_only_noise_excuses_is_not_called_passed(compare, gpubench):
+    old, new = (aggregates(mean, 90, True) for mean in (100, 150))
+    result = compare(old, new)
+    assert (result["passed"], result["excused_by_noise"]) == (True, 1)
+    text = gpubench("compare", "old.json", "new.json").stdout
+    assert "Passed" not in text
+    assert text.splitlines()[-1].startswith("Could not tell whether 1 row got slower: compare")
+    assert not compare(old, new, "--fail-on-unclear", status=1)["passed"]
+    assert verdicts_of(compare(new, old, "--fail-on-unclear")) == {"BM_a": "unclear"}

@@ -26,11 +26,17 @@ def test_a_mistake_gets_its_message(on_gpu, mistake, size, message):
     assert [row["variant"] for row in run["benchmarks"]] == ["serial"]
 
 
-def test_a_poisoned_context_loses_no_finished_point(on_gpu):
-    run = on_gpu("mistakes").json("--filter=illegal", "--sizes=10..1000", "--quick", status=1)
-    points = {(row["variant"], row["size"]) for row in run["benchmarks"]}
-    assert points == {("cuda", 10), ("serial", 10), ("serial", 100), ("serial", 1000)}
-    assert "bad address" in run["gpubench"]["failed"][0]["reason"]
+def test_a_bad_address_costs_only_its_own_point(on_gpu):
+    run = on_gpu("mistakes").json("--filter=illegal", "--sizes=10..1e4", "--quick", status=1)
+    assert {row["size"] for row in run["benchmarks"] if row["variant"] == "cuda"} == {
+        10,
+        1000,
+        10**4,
+    }
+    assert sum(row["variant"] == "serial" for row in run["benchmarks"]) == 4
+    (failure,) = run["gpubench"]["failed"]
+    assert "bad address" in failure["reason"]
+    assert not run["gpubench"]["interrupted"]
 
 
 def test_joining_and_waiting_are_no_mistakes(on_gpu):

@@ -2,7 +2,6 @@ import csv
 import os
 import pty
 import resource
-import signal
 
 import pytest
 
@@ -20,7 +19,7 @@ def test_the_file_has_the_promised_shape(gpubench):
         f"fill/f64/{variant}/{size}/total" for size in (10, 1000) for variant in CPU_VARIANTS
     ]
     for row in run["benchmarks"]:
-        assert 0 < row["ci_low"] <= row["real_time"] <= row["ci_high"]
+        assert 0 < row["fastest_time"] <= row["ci_low"] <= row["real_time"] <= row["ci_high"]
         assert (row["time_unit"], row["run_type"], row["verified"]) == ("ns", "iteration", True)
         assert (row["run_name"], row["transfer"]) == (row["name"], None)
         assert row["bytes_per_second"] == pytest.approx(16e9 * row["size"] / row["real_time"], 1e-2)
@@ -119,46 +118,6 @@ def test_a_wrong_result_fails_and_keeps_the_rest(faulty, tmp_path):
     assert failed == [("openmp", 100), ("openmp-tuned", 100)]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_in_mid_call_keeps_finished_points(faulty, tmp_path, number):
-    with faulty.start("--sizes=10,777", "--json=run.json", "--benchmark_dry_run") as process:
-        assert process.stderr.readline() == "hanging\n"
-        process.send_signal(number)
-        assert "Interrupted" in process.communicate(timeout=60)[0]
-    assert process.returncode == 130
-    run = strict_json((tmp_path / "run.json").read_text())
-    assert [row["size"] for row in run["benchmarks"]] == [10, 10, 10]
-    assert run["gpubench"]["interrupted"]
-
-
-def with_a_small_stack_and_no_core():
-    resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-@pytest.mark.parametrize(
-    ("size", "status", "cause"),
-    [
-        (801, -signal.SIGSEGV, "crashed with SIGSEGV"),
-        (802, -signal.SIGSEGV, "a full stack"),
-        (803, -signal.SIGABRT, "an uncaught exception"),
-        (804, 1, "called exit()"),
-        (805, -signal.SIGABRT, "crashed with SIGABRT"),
-    ],
-)
-def test_a_crash_names_its_point_and_keeps_the_finished_ones(faulty, tmp_path, size, status, cause):
-    arguments = (f"--sizes=10,{size}", "--json=run.json")
-    done = faulty.quick(*arguments, status=status, preexec_fn=with_a_small_stack_and_no_core)
-    assert f"FAILED openmp at {size}" in done.stdout
-    run = strict_json((tmp_path / "run.json").read_text())
-    assert [row["size"] for row in run["benchmarks"]] == [10, 10, 10, size]
-    assert run["gpubench"]["interrupted"]
-    (failed,) = run["gpubench"]["failed"]
-    assert (failed["variant"], failed["size"]) == ("openmp", size)
-    assert cause in failed["reason"]
-    assert f"FAILED openmp at {size}" in faulty("report", "run.json").stdout
-
-
 def test_a_failed_write_leaves_the_old_file_whole(gpubench, tmp_path):
     (tmp_path / "run.json").write_text("old")
     done = gpubench.quick(
@@ -176,7 +135,7 @@ def test_results_find_a_refuge_if_their_folder_goes(faulty, tmp_path):
     (tmp_path / "out").mkdir()
     faulty.environment["TMPDIR"] = str(tmp_path)
     with faulty.start("--sizes=10,777", "--json=out/run.json", "--benchmark_dry_run") as process:
-        assert process.stderr.readline() == "hanging\n"
+        assert process.stderr.readline().startswith("hanging")
         (tmp_path / "out").rmdir()
         process.terminate()
         assert "instead" in process.communicate(timeout=60)[1]
@@ -231,6 +190,23 @@ def test_other_formats_and_environment_variables(gpubench, tmp_path):
     assert [(one["name"], float(one["real_time"])) for one in table] == [
         (one["name"], one["real_time"]) for one in rows
     ]
+
+
+def test_variables_that_google_benchmark_would_choke_on(gpubench):
+    gpubench.environment.update(BENCHMARK_MIN_TIME="10ms", BENCHMARK_TIME_UNIT="weeks")
+    assert len(gpubench.json(*SMALL, "--quick")["benchmarks"]) == 6
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "out.json"])
+def test_standard_output_by_another_name_holds_the_json_alone(gpubench, tmp_path, name):
+    with (tmp_path / "out.json").open("w") as out:
+        gpubench.quick(*SMALL, f"--json={name}", stdout=out)
+    assert len(strict_json((tmp_path / "out.json").read_text())["benchmarks"]) == 6
+
+
+def test_blocking_launches_are_warned_of(with_gpu):
+    with_gpu.environment["CUDA_LAUNCH_BLOCKING"] = "1"
+    assert "CUDA_LAUNCH_BLOCKING=1" in with_gpu.quick("--filter=fill", "--sizes=10").stderr
 
 
 def test_the_gpu_gives_every_timer_in_every_mode(with_gpu):

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "src/measure/current_point.hpp"
 #include "src/plan/case.hpp"
 #include "tests/support/bench.hpp"
 
@@ -37,14 +36,25 @@ TEST(OwnWorkload, RoundingPassesEvenNearZero) {
 }
 
 TEST(OwnWorkload, ACrashInTheReferenceWouldBeLaidToItAndNotToThePointBeingChecked) {
-  const auto as = [](const char* variant) {
-    return [variant](int k) {
-      EXPECT_EQ(CurrentPoint::innermost().value_or(PointId{}).variant, variant);
-      return ramp(k);
-    };
+  std::string running;
+  const auto declare = [&](Problem& problem) {
+    const auto out = problem.output<float>("out", problem.size());
+    for (const std::string variant : {"openmp", "serial"}) {
+      const auto fill = [&running, variant](std::span<float> all) {
+        EXPECT_EQ(running, variant);
+        std::ranges::fill(all, 1);
+      };
+      problem.cpu(variant, calling(fill, out));
+    }
   };
-  EXPECT_THAT(failures<float>(as("serial"), as("openmp")), IsEmpty());
-  EXPECT_FALSE(CurrentPoint::innermost());
+  const Results results =
+      run({{.name = "own", .default_sizes = "100", .types = {{DType::f32, declare}}}},
+          config_for({.row_filter = "-openmp-tuned"}, quick_environment()),
+          {.on_point = [&](const PointId* point) {
+            running = point != nullptr ? point->variant : "";
+          }});
+  EXPECT_EQ(results.rows.size(), 2);
+  EXPECT_EQ(running, "");
 }
 
 TEST(OwnWorkload, AWrongValueIsNamed) {

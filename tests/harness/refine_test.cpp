@@ -3,7 +3,6 @@
 
 #include "src/analysis/crossover.hpp"
 #include "src/analysis/reuse.hpp"
-#include "src/measure/current_point.hpp"
 #include "src/report/report.hpp"
 #include "src/results/writer.hpp"
 #include "tests/support/fake_bench.hpp"
@@ -117,16 +116,6 @@ TEST_F(Refine, ALonePeakThatIsRealCounts) {
          [&](auto in, auto out) { serial_work(in.size() == 1000 ? 1e-10 : 6e-10)(in, out); });
   EXPECT_NEAR(json_of(go_in_full())["gpubench"]["crossovers"][0]["best_speedup"], 10, 0.01);
   EXPECT_NEAR(json_of(go())["gpubench"]["crossovers"][0]["best_speedup"], 1.67, 0.01);
-}
-
-TEST_F(Refine, ACrashAtAnAddedSizeWouldNameItsPoint) {
-  std::set<std::string> current;
-  on_cpu("openmp", [&](auto in, auto out) {
-    current.insert(name_of(CurrentPoint::innermost().value_or(PointId{})));
-    serial_work(0.9e-9)(in, out);
-  });
-  go_in_full();
-  EXPECT_THAT(current, ::testing::Contains("toy/f64/openmp/32000"));
 }
 
 TEST_F(Refine, ASizeThatCannotRunIsPassedOver) {

@@ -1,0 +1,21 @@
+// Measuring runs other people's code, which may crash or hang. So it happens in a worker process,
+// while this one keeps the results, the deadlines and the signals.
+#pragma once
+
+#include <optional>
+
+#include "src/cli/options.hpp"
+#include "src/cli/worker.hpp"
+
+namespace gpubench {
+
+struct Outcome {
+  std::optional<Results> results{};  ///< whatever was finished; empty if measuring never began
+  Ending ending{};                   ///< `done` unless something cut the run short
+  bool wrote_everything = true;      ///< of the arrays that the workers were to save
+};
+
+/// A worker that dies or hangs fails the point that it was at, and a new one goes on with the rest.
+Outcome supervise(const Measure& measure, const Options& options);
+
+}  // namespace gpubench
