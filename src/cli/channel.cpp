@@ -24,7 +24,8 @@ struct Channel::Shared {
 
 Channel::Channel() {
   std::array<int, 2> ends{};
-  void* const page =
+  void* const page =  // NOLINT(misc-const-correctness): it is written to
+
       mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED || pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot start a worker");
@@ -45,6 +46,7 @@ void Channel::close_sending_end() {
 
 void Channel::send(const Message& message) {
   ++shared_->steps;
+  if (std::holds_alternative<Progress>(message)) shared_->point_bytes = 0;
   Bytes frame = encode(message);
   const std::size_t length = frame.size();
   frame.insert(frame.begin(), sizeof(length), 0);

@@ -34,7 +34,8 @@ class Channel {
   /// Of the point whose code is running; 0 between points.
   [[nodiscard]] std::size_t running_size() const;
 
-  /// The point that ran last. Ask once the worker has ended.
+  /// The point that ran last, unless Progress has named another task since. Ask once the worker has
+  /// ended.
   [[nodiscard]] std::optional<PointId> last_point() const;
 
  private:

@@ -36,8 +36,9 @@ Outcome measure_and_publish(const Measure& measure, const Options& options,
     notice("interrupted before anything was measured, so nothing is written");
   }
   if (!outcome.ending.message.empty()) notice(outcome.ending.message);
-  // At once, as a worker on a thread is still running.
+  // At once, as a worker on a thread may still be running.
   if (was_interrupted()) std::_Exit(static_cast<int>(ExitStatus::interrupted));
+  if (outcome.ending.status == ExitStatus::failed) std::_Exit(static_cast<int>(ExitStatus::failed));
   outcome.wrote_everything &= publisher.wrote_everything();
   return outcome;
 }

@@ -33,14 +33,14 @@ struct adl_serializer<std::variant<Types...>> {
 namespace gpubench {
 
 // A list of its members. The binding does not compile if a member is added and not named here.
-#define GPUBENCH_MEMBERS(Type, ...)                                               \
-  [[maybe_unused]] static void to_json(nlohmann::json& out, const Type& whole) {  \
-    const auto& [__VA_ARGS__] = whole;                                            \
-    out = nlohmann::json::array({__VA_ARGS__});                                   \
-  }                                                                               \
-  [[maybe_unused]] static void from_json(const nlohmann::json& in, Type& whole) { \
-    auto& [__VA_ARGS__] = whole;                                                  \
-    read_each(in, __VA_ARGS__);                                                   \
+#define GPUBENCH_MEMBERS(Type, ...)                              \
+  inline void to_json(nlohmann::json& out, const Type& whole) {  \
+    const auto& [__VA_ARGS__] = whole;                           \
+    out = nlohmann::json::array({__VA_ARGS__});                  \
+  }                                                              \
+  inline void from_json(const nlohmann::json& in, Type& whole) { \
+    auto& [__VA_ARGS__] = whole;                                 \
+    read_each(in, __VA_ARGS__);                                  \
   }
 
 namespace {
@@ -100,6 +100,7 @@ GPUBENCH_MEMBERS(MeasuredRow, place, row, replaces)
 GPUBENCH_MEMBERS(RowAggregate, place, aggregate)
 GPUBENCH_MEMBERS(MeasuredCeiling, ceiling, value)
 GPUBENCH_MEMBERS(LoadedLibrary, name, report)
+GPUBENCH_MEMBERS(FatalFailure, failure)
 GPUBENCH_MEMBERS(Notice, text, is_failed_write)
 GPUBENCH_MEMBERS(Progress, text)
 GPUBENCH_MEMBERS(GpuLost, is_lost)

@@ -45,7 +45,7 @@ class Supervisor {
     }
     if (recorder_.has_started()) outcome_.results = recorder_.results();
     if (outcome_.results) outcome_.results->interrupted = !is_finished_;
-    outcome_.ending = ending_.value_or(Ending{});
+    if (ending_ && ending_->status != ExitStatus::done) outcome_.ending = *ending_;
     return std::move(outcome_);
   }
 
@@ -66,7 +66,7 @@ class Supervisor {
     if (is_finished_ && !cause.empty())
       ending_ = {ExitStatus::failed, "after the last point, the program " + cause};
     if (ending_) return;
-    if (!has_lost_gpu_) fail_last_point(worker.channel(), cause);
+    if (!has_lost_gpu_) note_death(worker.channel(), cause);
     hangs_ += hang.empty() ? 0 : 1;
     if (++deaths_ == most_deaths || hangs_ == most_hangs) {
       ending_ = {ExitStatus::failed,
@@ -119,15 +119,17 @@ class Supervisor {
     is_finished_ = ending.status == ExitStatus::done;
   }
 
-  /// With no point to leave out, a new worker would only die in the same way.
-  void fail_last_point(const Channel& channel, const std::string& cause) {
-    const auto point = channel.last_point();
-    if (!point) {
-      ending_ = {ExitStatus::failed, "the program " + cause};
-    } else if (!recorder_.has_failed(*point)) {
+  void note_death(const Channel& channel, const std::string& cause) {
+    if (const auto point = channel.last_point()) {
       const char* const when = channel.running_size() > 0 ? "" : "after its calls, the program ";
-      recorder_.add(Skipped{*point, Status::failed, when + cause});
+      if (!recorder_.has_failed(*point))
+        recorder_.add(FatalFailure{{*point, Status::failed, when + cause}});
+      return;
     }
+    // A new worker leaves out the first ceilings. If it dies outside a point too, so would a third.
+    const Ending failed{ExitStatus::failed, "outside any point, the program " + cause};
+    if (!recorder_.has_started() || outcome_.ending.status == failed.status) ending_ = failed;
+    outcome_.ending = failed;
   }
 
   const Options* options_;

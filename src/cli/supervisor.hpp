@@ -11,7 +11,7 @@ namespace gpubench {
 
 struct Outcome {
   std::optional<Results> results{};  ///< whatever was finished; empty if measuring never began
-  Ending ending{};                   ///< `done` unless something cut the run short
+  Ending ending{};                   ///< `done` unless it was cut short, or failed outside a point
   bool wrote_everything = true;      ///< of the arrays that the workers were to save
 };
 

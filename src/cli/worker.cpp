@@ -1,11 +1,14 @@
 #include "src/cli/worker.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -35,6 +38,8 @@ constexpr std::array<Death, 6> deaths{{
      "library out of memory"},
     {SIGKILL, "was killed with SIGKILL: as a rule, for lack of memory; lower --max-memory"},
 }};
+
+std::atomic<bool> is_measuring_here = false;  // on a thread of the supervisor's process
 
 /// Gives up after about `seconds`.
 template <class Condition>
@@ -76,6 +81,55 @@ void work(const Measure& measure, const Recorder& earlier, Channel& channel, boo
   std::exit(0);  // NOLINT(concurrency-mt-unsafe): a profiler writes its report at exit
 }
 
+/// On the measuring thread, exit() destroys this before the statics that a report needs. So the
+/// point can fail and the results be written, while that thread waits here.
+struct ExitWatch {
+  ~ExitWatch() {
+    if (!is_measuring_here) return;
+    static_cast<void>(std::fflush(nullptr));
+    on_exit();
+    while (true) pause();
+  }
+
+  std::function<void()> on_exit;
+};
+
+void work_on_thread(const Measure& measure, const Recorder& earlier, Channel& channel,
+                    std::promise<void>& end) {
+  thread_local const ExitWatch watch{[&] {
+    if (const auto point = channel.last_point())
+      channel.send(Update(Skipped{*point, Status::failed, "called exit()"}));
+    channel.send(Ending{ExitStatus::failed, "the program called exit()"});
+    end.set_value();
+  }};
+  static_cast<void>(std::atexit([] {
+    if (!is_measuring_here) return;
+    static_cast<void>(
+        std::fputs("gpubench: a workload's thread called exit(), and the run is lost\n", stderr));
+    std::_Exit(static_cast<int>(ExitStatus::failed));
+  }));
+  is_measuring_here = true;
+  work(measure, earlier, channel, true);
+  is_measuring_here = false;
+  end.set_value_at_thread_exit();
+}
+
+/// With no limit on the stack, the main thread's can grow, but a new one gets only 2 MB.
+template <class Work>
+void start_with_full_stack(Work work) {
+  pthread_attr_t usual;
+  pthread_attr_t large;
+  pthread_getattr_default_np(&usual);
+  pthread_getattr_default_np(&large);
+  if (rlimit stack{}; getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur == RLIM_INFINITY)
+    pthread_attr_setstacksize(&large, std::size_t{1} << 30);
+  pthread_setattr_default_np(&large);
+  std::thread([usual, work = std::move(work)]() mutable {
+    pthread_setattr_default_np(&usual);
+    work();
+  }).detach();
+}
+
 }  // namespace
 
 Worker::Worker(const Measure& measure, const Recorder& earlier, bool is_in_process) {
@@ -83,10 +137,9 @@ Worker::Worker(const Measure& measure, const Recorder& earlier, bool is_in_proce
   if (is_in_process) {
     std::promise<void> end;
     thread_end_ = end.get_future();
-    std::thread([=, channel = channel_, end = std::move(end)]() mutable {
-      work(measure, earlier, *channel, true);
-      end.set_value_at_thread_exit();
-    }).detach();
+    start_with_full_stack([=, channel = channel_, end = std::move(end)]() mutable {
+      work_on_thread(measure, earlier, *channel, end);
+    });
     return;
   }
   const pid_t supervisor = getpid();

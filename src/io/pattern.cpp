@@ -13,6 +13,7 @@ namespace gpubench {
 namespace {
 
 constexpr double most_operators = 2000;
+constexpr double most_repeated_anchors = 4;
 constexpr std::size_t deepest_groups = 100;
 
 /// Where the list of characters that opens at `start` closes.
@@ -24,8 +25,9 @@ std::size_t end_of_list(std::string_view text, std::size_t start) {
   return k;
 }
 
-/// The larger number of the "{2,5}" that `text` begins with.
-double most_repeats(std::string_view text) {
+/// How often the repeat that `text` begins with is written out: 5 for "{2,5}".
+double copies_for(std::string_view text) {
+  if (text[0] != '{') return text[0] == '+' ? 2 : 1;
   text = text.substr(0, text.find('}'));
   unsigned most = 1;
   for (const std::size_t before : {std::size_t{0}, text.find(',')}) {
@@ -36,36 +38,58 @@ double most_repeats(std::string_view text) {
   return most;
 }
 
+/// Of a part of a pattern, with its repeats written out.
+struct Size {
+  double operators = 0;  ///< a letter counts as a hundredth of one
+  double anchors = 0;
+
+  void add(const Size& part, double times = 1) {
+    operators += times * part.operators;
+    anchors += times * part.anchors;
+  }
+};
+
+/// Of the one letter, anchor or bar that `text` begins with.
+Size size_of_first(std::string_view text) {
+  const bool is_anchor =
+      text[0] == '^' || text[0] == '$' || (text[0] == '\\' && text.find_first_of("bB<>`'", 1) == 1);
+  return {text[0] == '|' ? 1 : 0.01, is_anchor ? 1.0 : 0.0};
+}
+
 /// glibc writes every repeat out, at a cost that grows far faster than the pattern, and a
 /// back-reference can overflow its stack. Empty if the pattern is within bounds.
 std::string why_too_costly(std::string_view text) {
-  std::vector<double> groups{0};  // the operators in each that is open
-  double last = 0;                // those in what a repeat would apply to
+  std::vector<Size> groups(1);  // each that is open
+  Size last;                    // what a repeat would apply to
   for (std::size_t k = 0; k < text.size(); ++k) {
-    const char letter = text[k];
-    if (letter == '\\' && ++k < text.size() && text[k] >= '1' && text[k] <= '9')
+    const std::string_view rest = text.substr(k);
+    if (rest[0] == '\\' && rest.find_first_of("123456789", 1) == 1)
       return "has a back-reference, which extended regular expressions lack";
-    if (letter == '[') k = end_of_list(text, k);
-    if (letter == '(') groups.push_back(0);
-    if (letter == ')' && groups.size() > 1) {
+    if (rest[0] == '(') {
+      groups.emplace_back();
+    } else if (rest[0] == ')' && groups.size() > 1) {
       last = groups.back();
       groups.pop_back();
-      groups.back() += last;
-    } else if (std::string_view("*?+{").find(letter) != std::string_view::npos) {
-      const double copies = letter == '{' ? most_repeats(text.substr(k)) : letter == '+' ? 2 : 1;
-      const double repeated = copies * (last + 1);
-      groups.back() += repeated - last;
-      last = repeated;
-      if (letter == '{') k = std::min(text.find('}', k), text.size());
+      groups.back().add(last);
+    } else if (std::string_view("*?+{").find(rest[0]) != std::string_view::npos) {
+      const double copies = copies_for(rest);
+      if (rest[0] != '?' && copies * last.anchors > most_repeated_anchors)
+        return fmt::format("repeats more than {} anchors", most_repeated_anchors);
+      groups.back().add(last, -1);
+      last = {copies * (last.operators + 1), copies * last.anchors};
+      groups.back().add(last);
     } else {
-      last = letter == '|' ? 1 : 0;
-      groups.back() += last;
+      last = size_of_first(rest);
+      groups.back().add(last);
     }
     if (groups.size() > deepest_groups + 1)
       return fmt::format("nests groups more than {} deep", deepest_groups);
-    if (groups.back() > most_operators)
+    if (groups.back().operators > most_operators)
       return fmt::format("has more than {} repeats and alternatives, once written out",
                          most_operators);
+    if (rest[0] == '\\') ++k;
+    if (rest[0] == '[') k = end_of_list(text, k);
+    if (rest[0] == '{') k = std::min(text.find('}', k), text.size());
   }
   return "";
 }

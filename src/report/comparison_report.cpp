@@ -65,13 +65,11 @@ std::string headline(const Comparison& comparison) {
     if (const std::size_t count = comparison.count(verdict); count > 0)
       counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
+  const char* const passed = comparison.excused_by_noise() > 0 ? "Not proven" : "Passed";
   return fmt::format("{}: {}, of {}. The threshold is {:g}%; OLD has {} and NEW {}.",
-                     !comparison.passes()                ? "Failed"
-                     : comparison.excused_by_noise() > 0 ? "Not proven"
-                                                         : "Passed",
-                     listed(counts, "and"), counted(comparison.rows.size(), "row"),
-                     100 * comparison.policy.threshold, counted(comparison.old_files.size(), "run"),
-                     comparison.new_files.size());
+                     comparison.passes() ? passed : "Failed", listed(counts, "and"),
+                     counted(comparison.rows.size(), "row"), 100 * comparison.policy.threshold,
+                     counted(comparison.old_files.size(), "run"), comparison.new_files.size());
 }
 
 /// The last line, where only noise stands between the comparison and a slower row. Else empty.

@@ -33,6 +33,11 @@ void Recorder::record(const Skipped& skipped) {
   skips_.insert_or_assign(full_name_of(skipped.point), skipped);
 }
 
+void Recorder::record(const FatalFailure& fatal) {
+  record(fatal.failure);
+  fatal_points_.push_back(fatal.failure.point);
+}
+
 void Recorder::record(const MeasuredCeiling& measured) {
   const auto [ceiling, value] = measured;
   double& known = results_.ceilings.try_emplace(ceiling, value).first->second;
@@ -59,6 +64,12 @@ const Skipped* Recorder::skip_of(const PointId& point) const {
 bool Recorder::has_failed(const PointId& point) const {
   const Skipped* const skip = skip_of(point);
   return skip != nullptr && skip->status == Status::failed;
+}
+
+std::size_t Recorder::fatal_failures_like(const PointId& point) const {
+  return std::ranges::count_if(fatal_points_, [&](const PointId& other) {
+    return other.variant == point.variant && other.series.workload == point.series.workload;
+  });
 }
 
 Results Recorder::results() const {

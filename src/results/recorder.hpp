@@ -33,9 +33,15 @@ struct LoadedLibrary {
   LibraryReport report{};
 };
 
+/// One that its process did not survive, or not with a working GPU.
+struct FatalFailure {
+  Skipped failure{};
+};
+
 /// One thing that a run has found. The first is its Results before anything is measured.
-using Update = std::variant<Results, MeasuredRow, RowAggregate, Skipped, MeasuredCeiling,
-                            LoadedLibrary, FirstCall, PairedMeasurement, CutShort, ReuseRun>;
+using Update =
+    std::variant<Results, MeasuredRow, RowAggregate, Skipped, FatalFailure, MeasuredCeiling,
+                 LoadedLibrary, FirstCall, PairedMeasurement, CutShort, ReuseRun>;
 
 /// Adds updates up to results. A run can go on from one that an earlier run left unfinished.
 class Recorder {
@@ -52,6 +58,9 @@ class Recorder {
 
   [[nodiscard]] bool has_failed(const PointId& point) const;
 
+  /// Of this variant of this workload, at any type, setting or size.
+  [[nodiscard]] std::size_t fatal_failures_like(const PointId& point) const;
+
   /// With the rows in the order of the plan, and then any that it started with. A point that has
   /// failed has none.
   [[nodiscard]] Results results() const;
@@ -61,6 +70,7 @@ class Recorder {
   void record(const MeasuredRow& measured);
   void record(const RowAggregate& found);
   void record(const Skipped& skipped);
+  void record(const FatalFailure& fatal);
   void record(const MeasuredCeiling& measured);
   void record(const LoadedLibrary& library);
   void record(const FirstCall& call) { results_.first_calls.push_back(call); }
@@ -72,6 +82,7 @@ class Recorder {
   Results results_;
   std::map<std::size_t, Row> rows_;
   std::map<std::string, Skipped> skips_;  ///< by the point's full name
+  std::vector<PointId> fatal_points_;
 };
 
 }  // namespace gpubench

@@ -147,9 +147,10 @@ const KeySet& TimingGatherer::keys() {
 }
 
 /// Benchmarks that share a name differ in their indices. In files that have none, the next one
-/// begins where the repetitions start again.
+/// begins where the repetitions or the aggregates start again.
 TimingGatherer::Gathered& TimingGatherer::row_for(const std::string& name, const Field& entry,
-                                                  bool is_repetition) {
+                                                  const std::string& aggregate) {
+  const bool is_repetition = aggregate.empty();
   const auto index = [&](const char* key) { return entry.has(key) ? entry[key].count() : 0; };
   const std::pair instance(index("family_index"), index("per_family_instance_index"));
   const bool is_first =
@@ -158,7 +159,7 @@ TimingGatherer::Gathered& TimingGatherer::row_for(const std::string& name, const
   std::vector<std::size_t>& places = places_[name];
   Gathered* row = places.empty() ? nullptr : &rows_[places.back()];
   if (row == nullptr || row->instance != instance || (is_first && row->has_first_repetition) ||
-      (is_repetition && row->mean && !entry.has("repetition_index"))) {
+      (row->mean && (aggregate == "mean" || (is_repetition && !entry.has("repetition_index"))))) {
     places.push_back(rows_.size());
     row = &rows_.emplace_back(Gathered{.timing = {.name = name}, .instance = instance});
   }
@@ -170,7 +171,7 @@ void TimingGatherer::add(const Field& entry) {
   if (is_complexity_fit(entry)) return;
   const auto [name, aggregate] = label_of(entry);
   if (name.ends_with(deviation_ending) && !entry.has("run_type")) unmarked_.push_back(name);
-  Gathered& row = row_for(name, entry, aggregate.empty());
+  Gathered& row = row_for(name, entry, aggregate);
   add_time(row, entry, aggregate);
   if (entry.has("workload") && entry["workload"].raw().is_string()) add_own(row.timing, entry);
 }

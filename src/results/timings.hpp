@@ -70,7 +70,7 @@ class TimingGatherer {
   };
 
  private:
-  Gathered& row_for(const std::string& name, const Field& entry, bool is_repetition);
+  Gathered& row_for(const std::string& name, const Field& entry, const std::string& aggregate);
   void claim_unmarked_aggregates();
 
   std::vector<Gathered> rows_;

@@ -64,16 +64,15 @@ Results RunContext::describe(const std::vector<Workload>& workloads) const {
 
 void RunContext::start_gpu(bool is_required, Results& results) {
   if (recorder_.has_started()) {  // the plan must keep its points, so the first outcome stands
-    const Machine machine = recorder_.results().machine;
-    results.machine.why_no_gpu = machine.why_no_gpu;
-    if (!machine.gpu) return;
-    is_required = true;
+    results.machine = recorder_.results().machine;
+    if (!results.machine.gpu) return;
   }
   try {
     results.cuda_startup =
         seconds_for(environment_.clock, [&] { gpu_ = config_->open_gpu(config_->device); });
   } catch (const GpuUnavailable& error) {
-    if (is_required) throw;
+    if (is_required && !recorder_.has_started()) throw;
+    why_gpu_is_lost_ = fmt::format("the GPU did not start again: {}", error.what());
     results.machine.why_no_gpu = error.what();
     return;
   }
@@ -84,6 +83,7 @@ void RunContext::start_gpu(bool is_required, Results& results) {
 }
 
 void RunContext::start_staging(Results& results) {
+  if (!gpu_) return;
   results.staging_startup = seconds_for(environment_.clock, [&] { gpu_->staging(); });
   if (gpu_->staging() == nullptr)
     sink_->on_notice("CUDA would not pin the slots of --transfer=staged, so it copies plainly");
@@ -103,11 +103,11 @@ void RunContext::measure_ceilings(const std::set<Ceiling>& wanted) {
   sink_->on_progress("measuring the hardware's ceilings");
   try {
     measure_host_ceilings(wanted, environment_, cache_, keep);
-    if (gpu_ && !gpu_lost_at_)
+    if (gpu_ && !why_gpu_is_lost_)
       watch(true, [&] { measure_gpu_ceilings(wanted, environment_, keep); });
   } catch (const DeviceError& error) {
     sink_->on_notice(std::string("some of the GPU's ceilings are missing: ") + error.what());
-    gpu_->recover();
+    if (!gpu_->recover()) lose_gpu("its ceilings");
   } catch (const StopRequested&) {  // NOLINT(bugprone-empty-catch): the later steps see it too
   }
 }
@@ -116,21 +116,26 @@ std::optional<Skipped> RunContext::attempt(const PointId& point,
                                            const std::function<void()>& work) {
   const CurrentPoint current(point, environment_);
   try {
-    if (point.target == Target::gpu && gpu_lost_at_)
-      throw DeviceError("not run: the GPU is unusable since the error in " + *gpu_lost_at_);
+    if (point.target == Target::gpu && why_gpu_is_lost_)
+      throw DeviceError("not run: " + *why_gpu_is_lost_);
     work();
     return std::nullopt;
   } catch (const std::exception&) {
     Skipped skipped = current.after_error();
-    const bool loses_gpu = point.target == Target::gpu && !gpu_lost_at_ && !gpu_->recover();
-    if (loses_gpu) skipped.status = Status::failed;
-    if (skipped.status == Status::failed) record(skipped);
-    if (loses_gpu) {
-      gpu_lost_at_ = name_of(point);
-      sink_->on_gpu_lost();
+    if (point.target == Target::gpu && !why_gpu_is_lost_ && !gpu_->recover()) {
+      skipped.status = Status::failed;
+      record(FatalFailure{skipped});
+      lose_gpu(name_of(point));
+    } else if (skipped.status == Status::failed) {
+      record(skipped);
     }
     return skipped;
   }
+}
+
+void RunContext::lose_gpu(const std::string& where) {
+  why_gpu_is_lost_ = "the GPU is unusable since the error in " + where;
+  sink_->on_gpu_lost();
 }
 
 std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void()>& timing) {
@@ -142,7 +147,7 @@ std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void
   timing();
   std::set<Disturbance> seen;
   if (load.threads_were_kept_waiting()) seen.insert(Disturbance::cpu_loaded);
-  if (times_gpu && !gpu_lost_at_) seen.merge(gpu_->disturbances());
+  if (times_gpu && !why_gpu_is_lost_) seen.merge(gpu_->disturbances());
   if (times_gpu && gpu_awake_at_) gpu_awake_at_ = clock();
   return seen;
 }

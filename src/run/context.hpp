@@ -46,7 +46,7 @@ class RunContext {
 
   /// A GPU is absent if its figures are recorded ones, and may be lost after an error.
   [[nodiscard]] bool can_run(Target target) const {
-    return target == Target::cpu || (gpu_ && !gpu_lost_at_);
+    return target == Target::cpu || (gpu_ && !why_gpu_is_lost_);
   }
 
   /// Runs code of the point. Returns why it was skipped or failed, if it was. A failure is
@@ -57,6 +57,8 @@ class RunContext {
   std::set<Disturbance> watch(bool times_gpu, const std::function<void()>& timing);
 
  private:
+  void lose_gpu(const std::string& where);
+
   const Config* config_;
   const Sink* sink_;
   std::stop_token stop_;
@@ -66,7 +68,7 @@ class RunContext {
   double openmp_startup_ = 0;
   HostCache cache_ = google_benchmark_host_cache();
   std::shared_ptr<Device> gpu_;
-  std::optional<std::string> gpu_lost_at_;
+  std::optional<std::string> why_gpu_is_lost_;
   std::optional<double> gpu_awake_at_;  ///< empty if it cannot be woken
   Recorder recorder_;
 };
@@ -76,7 +78,7 @@ struct SweptCase {
   double seconds = 0;  ///< that it took to prepare, with all its variants
 };
 
-/// By case_name_of() any of their points.
+/// All that were planned, by case_name_of() any of their points.
 using SweptCases = std::map<std::string, SweptCase>;
 
 std::string case_name_of(PointId point);
@@ -90,8 +92,6 @@ class CaseFactory {
 
   /// Null if the workload refuses that position.
   [[nodiscard]] std::shared_ptr<const Case> case_at(std::size_t position) const;
-
-  [[nodiscard]] bool was_swept(std::size_t position) const { return cases_.contains(position); }
 
   /// Going by its neighbours.
   [[nodiscard]] double seconds_to_prepare(std::size_t position) const;

@@ -89,9 +89,9 @@ class SeriesRefiner {
         context_(&context) {
     for (const Skipped* skip : series_.skipped) {
       if (skip->status != Status::failed) continue;
-      const std::size_t position = position_of(skip->point, series_);
-      refused_.insert(position);
-      has_failed_ |= !cases_.was_swept(position);  // so an earlier run's refining ended there
+      refused_.insert(position_of(skip->point, series_));
+      const bool was_added_by_refining = !swept.contains(case_name_of(skip->point));
+      has_failed_ |= was_added_by_refining;
     }
   }
 
@@ -184,12 +184,13 @@ class SeriesRefiner {
   [[nodiscard]] std::set<std::size_t> most_telling(const Wanted& wanted) const {
     std::set<std::size_t> found;
     for (const Crossover& crossover : crossovers_of(series_)) {
-      const auto& crossing = crossover.crossing;
-      if (!crossing || crossing->high < wide_interval * crossing->low) continue;
+      if (!crossover.crossing) continue;
+      const Crossing crossing = *crossover.crossing;
+      if (crossing.high < wide_interval * crossing.low) continue;
       std::map<double, std::size_t> by_distance;
       for (const std::size_t position : std::views::keys(wanted)) {
-        if (position > crossing->low && position < crossing->high && !passes_.contains(position))
-          by_distance[std::abs(std::log(position / crossing->size))] = position;
+        if (position > crossing.low && position < crossing.high && !passes_.contains(position))
+          by_distance[std::abs(std::log(position / crossing.size))] = position;
       }
       if (!by_distance.empty()) found.insert(by_distance.begin()->second);
     }

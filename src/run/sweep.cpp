@@ -15,6 +15,7 @@ namespace gpubench {
 namespace {
 
 constexpr double needs_no_warm_up = 0.05;  // seconds; such a call is warm once it is verified
+constexpr std::size_t most_fatal_failures = 10;
 
 Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
   const Declaration& declared = point.subject->declared;
@@ -73,7 +74,12 @@ class Sweep {
     note_swept(point, (poisons.size() * call) + measured.planning.value_or(Planning{}).seconds);
   }
 
-  [[nodiscard]] const SweptCases& swept() const { return swept_; }
+  [[nodiscard]] SweptCases swept(const std::vector<Point>& planned) const {
+    SweptCases all = swept_;
+    for (const Point& point : planned)
+      all.try_emplace(case_name_of(point.id), SweptCase{point.subject});
+    return all;
+  }
 
  private:
   /// What is known of one variant of one series.
@@ -123,6 +129,11 @@ class Sweep {
   }
 
   void preflight(const Point& point) {
+    if (context_->recorder().fatal_failures_like(point.id) >= most_fatal_failures) {
+      throw Unavailable(
+          fmt::format("not run, as this variant has crashed, hung or lost the GPU {} times",
+                      most_fatal_failures));
+    }
     require_runnable(point, *environment_);
     load_library(point);
     // About half of a GPU point's timers are long: those with the copies, or those with the kernel.
@@ -270,7 +281,7 @@ SweptCases sweep(const std::vector<Point>& points, const Config& config, RunCont
   run_with_google_benchmark(scheduled, config.schedule);
   if (config.refining != Refining::none && repetitions == 1)
     measure_surprises_again(rows, sweep, context);
-  return sweep.swept();
+  return sweep.swept(points);
 }
 
 }  // namespace gpubench

@@ -60,7 +60,7 @@ Call damaging_the_heap(Call right) {
   };
 }
 
-Call taking(std::size_t nanoseconds, Call right) {
+Call taking(std::size_t nanoseconds, const Call& right) {
   return [=] {
     const auto end = std::chrono::steady_clock::now() + std::chrono::nanoseconds(nanoseconds);
     right();
@@ -111,3 +111,10 @@ const Registration registration(toy_workload([](Problem& problem, Toy toy) {
 
 }  // namespace
 }  // namespace gpubench::testing
+
+// Stands in for the system's, which gpubench calls for large arrays: at small sizes, only for those
+// of the ceilings. Its advice can be ignored.
+extern "C" int madvise(void* /*start*/, std::size_t /*bytes*/, int /*advice*/) noexcept {
+  if (std::getenv("DIES_IN_CEILINGS") != nullptr) std::abort();  // NOLINT(concurrency-mt-unsafe)
+  return 0;
+}

@@ -91,7 +91,7 @@ def test_it_judges_the_merge_against_its_first_parent(merged, tmp_path):
     step, output = run_steps(origin, 2, tmp_path)
     assert step == "Compare", output
     assert re.search(r"Failed: \d+ failed", (tmp_path / "summary.md").read_text())
-    old = strict_json((tmp_path / "gpubench" / "runs" / "old" / "2.json").read_text())
+    old = strict_json((tmp_path / "gpubench/softplus.work/runs" / "old" / "2.json").read_text())
     assert old["context"]["commit"] == base
     assert old["benchmarks"]
     assert old["gpubench"]["failed"] == []

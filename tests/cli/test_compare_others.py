@@ -157,6 +157,7 @@ def test_a_skipped_repetition_leaves_the_others(compare, old, new, verdict):
         lambda one, two: [row(one), row(two, per_family_instance_index=1)],
         lambda one, two: [row(one, repetitions=1), row(two, repetitions=1)],
         lambda one, two: repetitions(one) + repetitions(two),
+        lambda one, two: aggregates(one, 0.1, True) + aggregates(two, 0.1, True),
     ],
 )
 def test_benchmarks_that_share_a_name_are_matched_in_order(compare, twins):

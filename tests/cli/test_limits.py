@@ -26,11 +26,13 @@ def test_too_many_points_are_refused(gpubench):
     [
         (r"(|)(\1\1)*", "back-reference"),
         ("(((a{255}){255}){255})", "more than 2000 repeats"),
+        (f"({'a' * 5000}){{1000}}", "more than 2000 repeats"),
+        (r"((\b|\B|^|$)*){4}", "more than 4 anchors"),
         ("a{1,32767}", "more than 2000 repeats"),
         ("a" + "+" * 40, "more than 2000 repeats"),
         ("(" * 30000 + ")" * 30000, "more than 100 deep"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_costly_pattern_is_refused_by_every_flag(gpubench, pattern, cause):
     for arguments in (

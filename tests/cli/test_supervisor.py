@@ -97,13 +97,34 @@ def test_a_death_while_refining_keeps_the_sweep(faulty):
     assert 3000 < size < 300000
 
 
-def test_deaths_that_go_on_end_the_run(faulty, tmp_path):
-    arguments = (PAIR, "--sizes=2001..2099:+1", "--json=run.json")
-    done = faulty.quick(*arguments, status=1, preexec_fn=with_a_small_stack_and_no_core)
-    assert "ended after 40 points that crashed" in done.stderr
-    run = strict_json((tmp_path / "run.json").read_text())
-    assert len(run["benchmarks"]) == len(run["gpubench"]["failed"]) == 40
-    assert run["gpubench"]["interrupted"]
+def test_a_failure_in_the_sweep_does_not_stop_refining(faulty):
+    flags = ("--sizes=100,3000,300000", "--benchmark_filter=openmp/100/|/3", "--no-ceilings")
+    wrong, added = run_of(faulty, PAIR, *flags)["gpubench"]["failed"]
+    assert wrong["size"] == 100
+    assert 3000 < added["size"] < 300000
+
+
+def test_a_variant_that_keeps_dying_is_given_up(faulty):
+    run = run_of(faulty, PAIR, "--sizes=2001..2030:+1", "--benchmark_dry_run")
+    own = run["gpubench"]
+    assert [len(run["benchmarks"]), len(own["failed"]), len(own["skipped"])] == [30, 10, 20]
+    assert "10 times" in own["skipped"][0]["reason"]
+
+
+def test_a_death_in_the_ceilings_fails_no_point(faulty):
+    faulty.environment["DIES_IN_CEILINGS"] = "1"
+    done = faulty("--sizes=10", "--json=-", status=1, preexec_fn=with_a_small_stack_and_no_core)
+    assert "outside any point, the program crashed with SIGABRT" in done.stderr
+    run = strict_json(done.stdout)
+    assert (len(run["benchmarks"]), run["gpubench"]["failed"]) == (3, [])
+
+
+@pytest.mark.parametrize(("size", "rows"), [(804, 3), (806, None)])
+def test_exit_is_a_failure_with_no_worker_process_too(faulty, tmp_path, size, rows):
+    done = faulty.quick(PAIR, f"--sizes=10,{size}", "--in-process", "--json=run.json", status=1)
+    assert "called exit()" in done.stderr
+    if rows:
+        assert len(strict_json((tmp_path / "run.json").read_text())["benchmarks"]) == rows
 
 
 @pytest.mark.parametrize("mode", [(), ("--in-process",)])

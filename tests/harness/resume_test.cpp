@@ -10,8 +10,8 @@ namespace {
 class Resume : public FakeBench {
  protected:
   Resume() {
-    selection.sizes = {10, 100, 30'000};
-    on_cpu("serial", serial_work(1e-9));
+    selection.sizes = {10, 100, 1000};
+    on_cpu("serial", serial_work(14e-9));
     on_gpu(kernel(5e-6));
   }
 
@@ -62,7 +62,19 @@ TEST_F(Resume, AGpuThatWasMissingAtFirstStaysOutOfThePlan) {
   started.add(updates_of(without).front());
   EXPECT_THAT(entries_of(run({workload()}, config(), {}, {}, started)),
               ElementsAre("toy/f64/serial/10/total", "toy/f64/serial/100/total",
-                          "toy/f64/serial/30000/total"));
+                          "toy/f64/serial/1000/total"));
+}
+
+TEST_F(Resume, AGpuThatDoesNotStartAgainCostsOnlyItsOwnPoints) {
+  Recorder started;
+  started.add(updates_of(config()).front());
+  Config without = config();
+  without.open_gpu = [](int) -> std::shared_ptr<Device> { throw GpuUnavailable("it is gone"); };
+  const Results results = run({workload()}, without, {}, {}, started);
+  EXPECT_EQ(results.rows.size(), 3);
+  EXPECT_THAT(skips_in(results, Status::failed),
+              ::testing::AllOf(::testing::SizeIs(3),
+                               ::testing::Each(HasSubstr("start again: it is gone"))));
 }
 
 TEST_F(Resume, ALostGpuIsAnnouncedOnceItsFailureIsRecorded) {

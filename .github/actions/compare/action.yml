@@ -37,7 +37,8 @@ runs:
         TARGET: ${{ inputs.target }}
         SOURCE: ${{ inputs.source }}
       run: |
-        work=$RUNNER_TEMP/gpubench
+        work=$RUNNER_TEMP/gpubench/$TARGET.work
+        rm -rf "$work"
         # A pull request is checked out merged. Its first parent is the base branch as it is now.
         if ! git rev-parse --quiet --verify 'HEAD^1'; then
           echo "::error::The commit before this one is missing; give actions/checkout fetch-depth: 2"
@@ -47,7 +48,7 @@ runs:
         git -C "$work/base" submodule update --init --recursive
         build() {
           cmake -S "$2/$SOURCE" -B "$work/$1" -DCMAKE_BUILD_TYPE=Release -DGPUBENCH_TESTS=OFF \
-            -DCMAKE_PREFIX_PATH="$work/installed" -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$work/$1"
+            -DCMAKE_PREFIX_PATH="$work/../installed" -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$work/$1"
           cmake --build "$work/$1" --target "$TARGET" --parallel "$(nproc)"
         }
         build old "$work/base"
@@ -61,7 +62,7 @@ runs:
         ROUNDS: ${{ inputs.rounds }}
         LEAST_SECONDS: ${{ inputs.seconds }}
       run: |
-        work=$RUNNER_TEMP/gpubench
+        work=$RUNNER_TEMP/gpubench/$TARGET.work
         read -ra selection <<< "$SELECTION"
         declare -A commits=([old]=$(git rev-parse 'HEAD^1') [new]=$(git rev-parse HEAD))
         mkdir -p "$work"/runs/{old,new}
@@ -76,15 +77,16 @@ runs:
     - name: Compare
       shell: bash
       env:
+        TARGET: ${{ inputs.target }}
         FLAGS: ${{ inputs.compare-flags }}
       run: |
-        cd "$RUNNER_TEMP/gpubench"
+        cd "$RUNNER_TEMP/gpubench/$TARGET.work"
         read -ra flags <<< "$FLAGS"
-        installed/bin/gpubench compare runs/old runs/new "${flags[@]}" \
+        ../installed/bin/gpubench compare runs/old runs/new "${flags[@]}" \
           --json=runs/comparison.json --format=markdown | tee -a "$GITHUB_STEP_SUMMARY"
 
     - uses: actions/upload-artifact@v4
       if: always()
       with:
         name: benchmark-runs-${{ inputs.target }}
-        path: ${{ runner.temp }}/gpubench/runs
+        path: ${{ runner.temp }}/gpubench/${{ inputs.target }}.work/runs
