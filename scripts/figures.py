@@ -5,13 +5,15 @@ A table stands between the lines <!-- figures: NAME --> and <!-- end -->.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from manual import folklore, summaries
-from manual.results import RESULTS
+from manual.results import RESULTS, at_first_types, saved
 
 ROOT = RESULTS.parent
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
@@ -33,11 +35,22 @@ def output_of(*command: object) -> str:
     return done.stdout
 
 
+def with_first_types(name: str) -> dict[str, object]:
+    """A picture of every type would be too crowded for the manual."""
+    run = saved(name)
+    crossovers = at_first_types(run["gpubench"]["crossovers"])
+    own = run["gpubench"] | {"crossovers": crossovers}
+    return run | {"benchmarks": at_first_types(run["benchmarks"]), "gpubench": own}
+
+
 def derive_files(program: Path) -> None:
     scripts = ROOT / "scripts"
     for picture, (run, *view) in PICTURES.items():
-        files = (RESULTS / f"{run}.json", "-o", RESULTS / f"{picture}.png")
-        output_of(sys.executable, scripts / "plot.py", *files, *view)
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder) / f"{run}.json"
+            source.write_text(json.dumps(with_first_types(run)))
+            files = (source, "-o", RESULTS / f"{picture}.png")
+            output_of(sys.executable, scripts / "plot.py", *files, *view)
     command = (sys.executable, scripts / "prediction_error.py", "--gpubench", program)
     reports = (output_of(*command, RESULTS / f"{run}.json", *card) for run, *card in PREDICTIONS)
     (RESULTS / "prediction-error.md").write_text("\n".join(reports))

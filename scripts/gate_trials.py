@@ -16,7 +16,8 @@ from typing import Any
 
 JOB = ["--quick", "--filter=^(fill|histc|intensity)$", "--sizes=1e4,1e5,1e6"]
 OPS = {"old": 512, "new": 640}
-KERNELS = {"serial": "total", "openmp": "total", "cuda": "compute"}  # with the timer that shows it
+# Every variant of the job, with the timer that shows its slowdown.
+KERNELS = {"serial": "total", "openmp": "total", "openmp-tuned": "total", "cuda": "compute"}
 
 Outcome = dict[str, Any]  # of compare --json
 
@@ -84,7 +85,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the runs; a second call goes on from them")
     parser.add_argument("--gpubench", type=Path, default=Path("build/gpubench"))
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--rounds", type=int, default=8, help="the fewest runs a side in a trial")
+    parser.add_argument("--rounds", type=int, default=16, help="the fewest runs a side in a trial")
     parser.add_argument("--seconds", type=float, default=30, help="the least time for a trial")
     arguments = parser.parse_args()
     if min(arguments.trials, arguments.rounds) < 1:

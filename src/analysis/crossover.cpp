@@ -143,7 +143,9 @@ std::optional<Crossing> crossing_beyond(const Iterator& win, const Iterator& end
   const Iterator far = finds_loss ? past_level : std::prev(past_level);
 
   double at = log_size(*win);
-  if (level_among(next, past_level)) {  // then only the place where the lead shows is known
+  const bool never_crosses = past_level == end && far->second.speedup.median >= 1;
+  if (never_crosses ||
+      level_among(next, past_level)) {  // then only the place where the lead shows is known
     at = (at + log_size(*next)) / 2;
   } else {
     // Noise can take the line across 1 several times. Adding up its parts above 1 averages them.

@@ -12,6 +12,7 @@ namespace {
 
 /// Without unwinding, since freeing a large JSON value takes memory too.
 [[noreturn]] void refuse_large_file() {
+  flockfile(stderr);  // for good, as `compare` reads on two threads and one line is enough
   static_cast<void>(std::fputs(
       "gpubench: the system refused the memory to read a file this large; raise its limit\n",
       stderr));

@@ -90,7 +90,7 @@ std::string section_text(const Section& section) {
 }
 
 std::string summary_text(const Summary& summary) {
-  return '\n' + paragraph("Summary: " + summary.subject) + console_text(summary.grid);
+  return paragraph("Summary: " + summary.subject) + console_text(summary.grid);
 }
 
 /// The summary, what it lacks, and each answer's first line if there are not too many.
@@ -166,7 +166,7 @@ std::string console_report(const Results& results, Detail detail) {
   if (detail == Detail::brief && summary && sections.size() > most_tables)
     return text + overview_text(*summary, sections, results);
   for (const Section& section : sections) text += '\n' + section_text(section);
-  if (summary && detail == Detail::full) text += summary_text(*summary);
+  if (summary && detail == Detail::full) text += '\n' + summary_text(*summary);
   for (const Section& section : sections) {
     if (section.answer) text += '\n' + text_of(*section.answer);
   }

@@ -130,6 +130,6 @@ struct Turns {
 /// Gives each of `all` a turn in every round, for about `seconds`. A case that has had its share of
 /// that time leaves early, with all its rows. Returns the error that ended the rounds, if one did.
 std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::size_t most_rounds,
-                                  RunContext& context);
+                                  std::size_t pass, RunContext& context);
 
 }  // namespace gpubench

@@ -272,7 +272,7 @@ class SeriesRefiner {
     const std::size_t rounds =
         refining_ == Refining::confirm ? rounds_to_confirm : rounds_in_a_pass;
     const auto turns = [&] {
-      has_failed_ = take_turns(all, seconds, rounds, *context_).has_value();
+      has_failed_ = take_turns(all, seconds, rounds, pass_, *context_).has_value();
     };
     // Waking or inspecting the GPU can fail too, so one of its points, if any, stands for them.
     const auto target_of = [](const Turns& one) { return one.row.point.target; };

@@ -24,9 +24,13 @@ Sampling sampling_for(const Turns& turns, double seconds, const Turns* before) {
 }  // namespace
 
 std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::size_t most_rounds,
-                                  RunContext& context) {
+                                  std::size_t pass, RunContext& context) {
   // A side takes its turns at all sizes in a row, since changing sides stops and starts threads.
-  std::map<RowKind, std::vector<Turns*>> sides;
+  // Being first after the data are made can help or harm, so every other pass reverses their order.
+  const auto is_earlier = [pass](const RowKind& one, const RowKind& other) {
+    return pass % 2 == 1 ? one < other : other < one;
+  };
+  std::map<RowKind, std::vector<Turns*>, decltype(is_earlier)> sides(is_earlier);
   std::map<const PreparedCase*, double> spent;
   for (Turns& turns : all) {
     sides[kind_of(turns.row)].push_back(&turns);

@@ -91,17 +91,17 @@ def test_machines_are_overlaid_and_named(gpubench, tmp_path):
 def test_the_overview_has_a_bar_from_each_crossover():
     (axes,) = draw_overview([load(ALL)]).axes
     crossovers = json.loads(ALL.read_text())["gpubench"]["crossovers"]
-    assert len(axes.get_yticks()) == len({one["workload"] for one in crossovers})
+    assert len(axes.get_yticks()) == len({(one["workload"], one["dtype"]) for one in crossovers})
     starts = {line.get_xdata()[0] for line in axes.lines if line.get_linewidth() == 5}
     assert starts >= {one["size"] for one in crossovers if one["size"]} != set()
 
 
 def test_the_pictures_and_the_summary_agree_on_the_best_speed_ups(gpubench):
     lines = gpubench("report", ALL).stdout.split("Summary: ")[1].split("\n\n")[0].splitlines()
-    printed = {words[0]: words[-2] for words in map(str.split, lines) if len(words) > 2}
+    printed = {tuple(words[:2]): words[-2] for words in map(str.split, lines) if len(words) > 2}
     for series in load(ALL).series:
         (resident,) = (pair for pair in series.crossovers if pair.challenger == "gpu-resident")
-        rounded = float(printed[series.workload].removesuffix("x"))
+        rounded = float(printed[series.workload, series.dtype].removesuffix("x"))
         assert resident.best_speedup == pytest.approx(rounded, rel=0.05)
 
 
@@ -111,7 +111,7 @@ def test_the_roofline_has_the_files_rates_and_ceilings():
     row = [
         one
         for one in run["benchmarks"]
-        if one["name"].startswith("gemm") and one["timer"] == "compute"
+        if one["name"].startswith("gemm/f64") and one["timer"] == "compute"
     ][-1]
     assert lines["gemm f64"].get_ydata()[0] == pytest.approx(row["flops_per_second"])
     roof = next(line for label, line in lines.items() if label.startswith("f32 peak"))
@@ -158,7 +158,7 @@ def test_the_page_is_self_contained_with_verdicts_first(plot, tmp_path):
     links = [
         value for _, named in page.tags for key, value in named.items() if key in ("src", "href")
     ]
-    assert len(links) == 3
+    assert len(links) == 2 + 2  # the overview, the roofline, and each type
     assert all(link.startswith("data:image/svg+xml") for link in links)
 
 

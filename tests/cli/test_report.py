@@ -29,7 +29,8 @@ def test_every_recorded_run_opens(gpubench, path):
 def test_the_shipped_runs_are_found_and_brief(gpubench, name, most):
     lines = gpubench("report", f"results/{name}.json").stdout.splitlines()
     assert len(lines) <= most
-    assert any(line.startswith("histc f32: use the") for line in lines)
+    assert any(line.startswith("histc f32") for line in lines[3:])
+    assert name == "all" or any(line.startswith("histc f32: use the") for line in lines)
 
 
 def test_several_files_with_a_filter(gpubench):

@@ -41,9 +41,11 @@ class Refine : public FakeBench {
 
   void note(char side, std::size_t size) {
     if (!turns[size].ends_with(side)) turns[size] += side;
+    last_side = side;
   }
 
   std::map<std::size_t, std::string> turns;
+  char last_side = 0;
   std::size_t wrong_at = 0;
 };
 
@@ -116,6 +118,17 @@ TEST_F(Refine, ALonePeakThatIsRealCounts) {
          [&](auto in, auto out) { serial_work(in.size() == 1000 ? 1e-10 : 6e-10)(in, out); });
   EXPECT_NEAR(json_of(go_in_full())["gpubench"]["crossovers"][0]["best_speedup"], 10, 0.01);
   EXPECT_NEAR(json_of(go())["gpubench"]["crossovers"][0]["best_speedup"], 1.67, 0.01);
+}
+
+TEST_F(Refine, TheSidesChangeTheirOrderFromPassToPass) {
+  std::map<std::size_t, char> last_in_pass;
+  const auto on_update = [&](const Update& update) {
+    if (const auto* paired = std::get_if<PairedMeasurement>(&update))
+      last_in_pass[paired->pass] = last_side;
+  };
+  run({workload()}, config(), {.on_update = on_update});
+  EXPECT_EQ(last_in_pass.at(1), 'c');
+  EXPECT_EQ(last_in_pass.at(2), 'g');
 }
 
 TEST_F(Refine, ASizeThatCannotRunIsPassedOver) {

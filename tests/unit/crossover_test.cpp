@@ -27,6 +27,15 @@ TEST(Crossover, InterpolatesOnLogAxes) {
             "faster at 1e4.");
 }
 
+TEST(Crossover, SizesThatMayWinButAreTooNoisyToTellDoNotPullItDown) {
+  Speedups speedups;
+  for (const std::size_t size : {10, 100, 1000}) speedups[size] = {{1.2, 0.9, 1.6}, 3};
+  for (const std::size_t size : {4000, 100'000}) speedups[size] = {{3, 2.5, 3.5}, 3};
+  const Crossing found = crossing_of(find_crossover(speedups, all_pairings()[0]));
+  EXPECT_NEAR(found.size, 2000, 1e-6);
+  EXPECT_EQ(found.low, 10);
+}
+
 TEST(Crossover, TheBestSpeedUpLeavesOutALonePeakThatOnlyTheSweepSaw) {
   const auto best = [](const std::map<std::size_t, double>& speedups) {
     return best_speedup(swept(speedups).speedups);

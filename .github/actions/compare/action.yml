@@ -16,7 +16,7 @@ inputs:
     default: ""
   rounds:
     description: The fewest runs of each side
-    default: "8"
+    default: "16"
   seconds:
     description: The least time for all rounds
     default: "30"
