@@ -11,6 +11,8 @@ import yaml
 
 from conftest import BUILD, EXAMPLES, ROOT, cached, output_of, plain_environment, strict_json
 
+pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
 ACTION = Path(".github/actions/compare")
 AUTHOR = ("-c", "user.name=test", "-c", "user.email=test@invalid")
 
