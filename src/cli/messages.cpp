@@ -53,6 +53,7 @@ void read_each(const nlohmann::json& list, Members&... members) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage): the library looks for them in their types' namespace
 GPUBENCH_MEMBERS(SeriesId, workload, dtype, params, suffix)
 GPUBENCH_MEMBERS(SweepId, series, along, size)
 GPUBENCH_MEMBERS(PointId, series, variant, target, size)
@@ -105,6 +106,7 @@ GPUBENCH_MEMBERS(Notice, text, is_failed_write)
 GPUBENCH_MEMBERS(Progress, text)
 GPUBENCH_MEMBERS(GpuLost, is_lost)
 GPUBENCH_MEMBERS(Ending, status, message)
+// NOLINTEND(misc-use-internal-linkage)
 #undef GPUBENCH_MEMBERS
 
 // MessagePack, unlike JSON's text, keeps infinities and names that are not UTF-8.
