@@ -30,7 +30,12 @@ dependencies:
   - python>=3.11
   - jsonschema
   - markdown-it-py
+  - cuda-pathfinder
   - matplotlib-base
+  - nanobind
+  - numba
   - numpy
   - pytest
   - pyyaml
+  - threadpoolctl
+  - tqdm

@@ -33,7 +33,9 @@ install(FILES ${PROJECT_BINARY_DIR}/package/gpubenchConfig.cmake
               cmake/AddExecutable.cmake cmake/Cuda.cmake scripts/choose-cuda.sh scripts/find-gpu.sh
         DESTINATION ${package_folder})
 
-install(DIRECTORY results schema scripts/plotting DESTINATION ${data_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY results schema DESTINATION ${data_folder})
+install(DIRECTORY python/gpubench/plotting DESTINATION ${data_folder}/gpubench PATTERN __pycache__ EXCLUDE)
+install(FILES python/gpubench/__init__.py DESTINATION ${data_folder}/gpubench)
 install(PROGRAMS scripts/plot.py DESTINATION ${data_folder})
 file(CREATE_LINK ${bin_to_data}/plot.py ${PROJECT_BINARY_DIR}/package/gpubench-plot SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/package/gpubench-plot TYPE BIN)

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 install_packages clang-format-19 clang-tidy-22 libomp-22-dev shellcheck git
-pip_install ruff==0.17.8 mypy==2.5.0 matplotlib numpy
+pip_install ruff==0.17.8 mypy==2.5.0 types-tqdm --requirement python/requirements.txt
 
 files() { git ls-files --cached --others --exclude-standard -z "$@"; }
 

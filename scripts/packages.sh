@@ -43,6 +43,14 @@ pip_install() {
   .deps/venv/bin/pip install --quiet --retries 1 "$@" >&2
 }
 
+# For the Python package, unless the first Python has them.
+install_python_requirements() {
+  if python3 -c "import $(sed '/^#/d; s/-/./' python/requirements.txt | paste -sd,)" 2>/dev/null; then return; fi
+  install_packages python3-dev
+  pip_install --timeout 10 --requirement python/requirements.txt ||
+    echo "Could not install python/requirements.txt; trying without." >&2
+}
+
 has_nvcc() {
   command -v nvcc >/dev/null || [ -x /usr/local/cuda/bin/nvcc ] || [ -x .deps/cuda/bin/nvcc ]
 }

@@ -13,11 +13,11 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+from gpubench.plotting.units import format_time
 from peerbench import handwritten, library_backed, tuned
 from peerbench.libraries import Libraries
 from peerbench.pairs import Contest, Pair
 from peerbench.program import Program
-from plotting.units import format_time
 
 CONTESTS = [*tuned.CONTESTS, *library_backed.CONTESTS, *handwritten.CONTESTS]
 

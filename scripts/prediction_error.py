@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plotting.reading import FileError, load
-from plotting.units import format_size, format_time
+from gpubench.plotting.reading import FileError, load
+from gpubench.plotting.units import format_size, format_time
 
 TOLERANCE = 0.25
 IRREGULAR = ("chase", "lu")  # each step waits for the last, which no count of bytes or FLOPs shows

@@ -38,6 +38,7 @@ trap end_with_notice EXIT
 
 echo "==> Step 1 of 3: installing what is missing"
 if [ "${CONDA_DEFAULT_ENV:-}" != gpubench ]; then install_packages "${packages[@]}"; fi # or it has them
+if [ "$scope" = tests ]; then install_python_requirements; fi
 if [ $cuda_parts = all ]; then complete_cuda; fi
 
 echo "==> Step 2 of 3: configuring"

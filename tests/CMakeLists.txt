@@ -37,27 +37,27 @@ set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 EXCLUDE
 add_executable(gpubench_faulty cli/faulty_workload.cpp)
 target_link_libraries(gpubench_faulty PRIVATE gpubench_main gpubench_no_cuda gpubench_flags)
 
-# Debian's packages are for the system's Python, which need not be the first on PATH.
-find_program(first_python python3 NO_CACHE)
-foreach(python ${first_python} /usr/bin/python3)
-  if(NOT GPUBENCH_PYTHON)
-    execute_process(COMMAND ${python} -c "import matplotlib, numpy, pytest"
-                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(NOT failed)
-      set(GPUBENCH_PYTHON ${python} CACHE FILEPATH "The Python that runs the tests" FORCE)
-    endif()
-  endif()
-endforeach()
+# Stand-ins for NVIDIA's driver and CUPTI, in one file, as they share their record of what was done.
+add_library(fake_cuda SHARED support/libraries/fake_cuda.cpp)
+target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake_cuda)
 
-file(GLOB python_tests CONFIGURE_DEPENDS cli/test_*.py)
-foreach(file IN LISTS python_tests)
-  get_filename_component(name ${file} NAME_WE)
-  if(GPUBENCH_PYTHON)
-    add_test(NAME cli.${name} COMMAND ${GPUBENCH_PYTHON} -m pytest -q -rs -p no:cacheprovider ${file})
-  else()
-    add_test(NAME cli.${name} COMMAND sh -c "echo needs Python with matplotlib, numpy and pytest; exit 77")
-  endif()
-  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 100  # start early
-                       ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
-endforeach()
+# A test for each file of pytest's in `folder`, which skips if there is no `python`.
+function(gpubench_python_tests folder python needs)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    if(python)
+      add_test(NAME ${folder}.${name} COMMAND ${python} -m pytest -q -rs -p no:cacheprovider ${file})
+    else()
+      add_test(NAME ${folder}.${name} COMMAND sh -c "echo needs Python with ${needs}; exit 77")
+    endif()
+    set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 COST 100  # start early
+                         ENVIRONMENT GPUBENCH_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endfunction()
+
+gpubench_find_python(GPUBENCH_PYTHON "import matplotlib, numpy, pytest")
+gpubench_python_tests(cli "${GPUBENCH_PYTHON}" "matplotlib, numpy and pytest")
+gpubench_python_tests(python "${GPUBENCH_PACKAGE_PYTHON}" python/requirements.txt)
 set_tests_properties(cli.test_mistakes PROPERTIES RUN_SERIAL ON)

@@ -22,10 +22,13 @@ constexpr StreamCheck usual_stream_check = StreamCheck::off;
 constexpr StreamCheck usual_stream_check = StreamCheck::on;
 #endif
 
+struct Functions;
+
 struct Implementation {
   DType dtype;
   std::function<void(Problem&)> declare;
   StreamCheck stream_check = StreamCheck::on;
+  const Functions* functions = nullptr;  ///< the Python package's, in place of `declare`
 };
 
 template <class T>

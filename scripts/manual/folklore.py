@@ -1,7 +1,7 @@
 """The tables of docs/when-does-the-gpu-pay.md."""
 
+from gpubench.plotting.units import format_ratio, format_size, format_time
 from manual.results import ROUTES, Entry, at_first_types, last_speedup, saved, table, where
-from plotting.units import format_ratio, format_size, format_time
 
 COPYING = ("pinned", "overlap", "staged", "pageable")
 

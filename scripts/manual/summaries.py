@@ -4,8 +4,8 @@ import re
 import statistics
 from collections import defaultdict
 
+from gpubench.plotting.units import format_ratio, format_size
 from manual.results import RESULTS, ROUTES, Entry, at_first_types, last_speedup, saved, table, where
-from plotting.units import format_ratio, format_size
 
 
 def hardware() -> str:

@@ -42,6 +42,11 @@ std::map<std::size_t, const Row*> recorded_cpu_rows(const Series& series, const 
 /// Of rows and skips alike.
 std::set<std::size_t> positions_in(const Series& series);
 
+/// Whether its variants are functions in another language, as far as its rows tell.
+inline bool races_functions(const Series& series) {
+  return !series.rows.empty() && series.rows[0]->function;
+}
+
 /// The variants with rows, in order.
 std::vector<std::string> variants_in(const Series& series, Target target);
 

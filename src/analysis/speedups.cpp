@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "src/analysis/statistics.hpp"
 
@@ -45,6 +46,16 @@ const std::vector<Pairing>& all_pairings() {
     return all;
   }();
   return pairings;
+}
+
+std::vector<Pairing> pairings_for(const Series& series) {
+  if (!races_functions(series)) return all_pairings();
+  const auto names = variants_in(series, Target::cpu);
+  std::vector<Pairing> all;
+  for (const std::string& name : names | std::views::drop(1))
+    all.push_back({{names[0], Target::cpu, names[0]}, {name, Target::cpu, name}});
+  all.insert(all.end(), all_pairings().begin() + 1, all_pairings().end());
+  return all;
 }
 
 std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& side) {

@@ -30,6 +30,9 @@ struct Pairing {
 /// `serial` against `openmp`; then `cpu` against `gpu-resident` and each `gpu-<transfer>`.
 const std::vector<Pairing>& all_pairings();
 
+/// The same, but functions on the CPU each race the first.
+std::vector<Pairing> pairings_for(const Series& series);
+
 /// By position. One is left out if the variant that was fastest nearest to it was skipped there,
 /// since the side would then look slower than it is.
 std::map<std::size_t, const Row*> best_rows(const Series& series, const Side& side);

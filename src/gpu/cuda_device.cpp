@@ -7,8 +7,6 @@
 
 #include <array>
 #include <chrono>
-#include <cstdlib>
-#include <fstream>
 #include <type_traits>
 #include <utility>
 
@@ -17,7 +15,6 @@
 #include "src/gpu/cuda_staging.hpp"
 #include "src/gpu/device.hpp"
 #include "src/io/numbers.hpp"
-#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {
@@ -60,36 +57,19 @@ int driver_cuda_version() {
   return cudaDriverGetVersion(&code) == cudaSuccess ? code : 0;
 }
 
-std::string driver_release() {
-  std::string line;
-  std::getline(std::ifstream("/proc/driver/nvidia/version"), line);
-  for (const std::string& word : split(line, ' ')) {
-    if (word.find('.') == 3 && word.find_first_not_of("0123456789.") == std::string::npos)
-      return word;
-  }
-  return "unknown";
-}
-
 std::string bus_address(int index) {
   std::array<char, 32> address{};
   cuda_check(cudaDeviceGetPCIBusId(address.data(), address.size(), index), "locating the GPU");
   return address.data();
 }
 
-bool launches_block() {
-  const char* const value = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
-  return value != nullptr && std::string_view(value) == "1";
-}
-
 std::string why_no_gpu(cudaError_t status) {
   const int driver = driver_cuda_version();
-  if (driver == 0 || status == cudaErrorStubLibrary) return "no NVIDIA driver is installed";
+  if (driver == 0 || status == cudaErrorStubLibrary) return no_driver_installed;
   if (status == cudaErrorInsufficientDriver) {
     return advice_for_old_driver(driver, CUDART_VERSION);
   }
-  if (status == cudaErrorNoDevice) {
-    return "the NVIDIA driver shows none; check nvidia-smi and CUDA_VISIBLE_DEVICES";
-  }
+  if (status == cudaErrorNoDevice) return no_gpu_in_view;
   return fmt::format("CUDA did not start: {} (error {})", cudaGetErrorString(status),
                      static_cast<int>(status));
 }

@@ -55,14 +55,34 @@ class Staging {
   [[nodiscard]] virtual int threads_for(std::size_t bytes) const = 0;
 };
 
-class Device {
+/// All that a run needs of a GPU whose work is queued by a function's own library.
+class Gpu {
  public:
-  Device() = default;
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  virtual ~Device() = default;
+  Gpu() = default;
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  virtual ~Gpu() = default;
 
   [[nodiscard]] virtual const GpuInfo& info() const = 0;
+
+  /// Its clocks and link just now.
+  virtual GpuState state() = 0;
+
+  /// What is slowing the GPU just now. Takes a few milliseconds.
+  virtual std::set<Disturbance> disturbances() = 0;
+
+  /// Each call of the result briefly loads the clocks and the link, and waits.
+  virtual std::function<void()> waking_work() = 0;
+
+  /// After an error: whether the device still works. Some errors last until the process ends.
+  virtual bool recover() = 0;
+};
+
+/// And what it needs for variants that a workload declared.
+class Device : public Gpu {
+ public:
+  std::function<void()> waking_work() final;
+
   [[nodiscard]] virtual Stream stream() const = 0;
   [[nodiscard]] virtual std::size_t free_memory() const = 0;
   virtual Memory allocate(std::size_t bytes) = 0;
@@ -93,12 +113,6 @@ class Device {
   /// Waits for the main lane.
   virtual void synchronize() = 0;
 
-  /// Its clocks and link just now.
-  virtual GpuState state() = 0;
-
-  /// What is slowing the GPU just now. Takes a few milliseconds.
-  virtual std::set<Disturbance> disturbances() = 0;
-
   /// Seconds on the device's clock for what `queue_work` queues. Empty if a hold timed out,
   /// as it does when `queue_work` waits for the device.
   virtual std::optional<double> time(const std::function<void()>& queue_work, Hold hold) = 0;
@@ -113,9 +127,6 @@ class Device {
   /// Names what happens between the two for a profiler. They nest.
   virtual void begin_range(const std::string& /*name*/) {}
   virtual void end_range() {}
-
-  /// After an error: whether the device still works. Some errors last until the process ends.
-  virtual bool recover() = 0;
 };
 
 /// Says why there is no GPU to use, and what would help.
@@ -124,12 +135,22 @@ class GpuUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline constexpr const char* no_driver_installed = "no NVIDIA driver is installed";
+inline constexpr const char* no_gpu_in_view =
+    "the NVIDIA driver shows none; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+
 /// Throws GpuUnavailable, or InputError if there are GPUs but none with this index.
 /// CMake links the CUDA version or the one that always throws.
 std::unique_ptr<Device> open_gpu(int index);
 
 /// Which of the two it linked.
 bool has_cuda();
+
+/// As "580.65.06", or "unknown".
+std::string driver_release();
+
+/// Whether CUDA_LAUNCH_BLOCKING is set.
+bool launches_block();
 
 // These take CUDA's own numbers for its versions, as 12040, and a compute capability as 61.
 std::string cuda_version(int code);

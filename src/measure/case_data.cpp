@@ -6,6 +6,8 @@ namespace gpubench {
 
 CaseData::CaseData(const Case& subject, const Environment& environment)
     : subject_(&subject), owned_(environment) {
+  if (const Functions* functions = functions_of(subject))
+    bind_ = functions->make_inputs(subject.size);
   const auto& buffers = subject.declared.buffers;
   std::vector<std::span<std::byte>> originals(buffers.size());
   std::vector<std::span<std::byte>> working(buffers.size());
@@ -26,6 +28,9 @@ CaseData::CaseData(const Case& subject, const Environment& environment)
 }
 
 double CaseData::bytes_needed(const Case& subject) {
+  // The inputs, a function's copy of them, and two results that may be as large.
+  if (const Functions* functions = functions_of(subject))
+    return 4 * functions->expected_input_bytes(subject.size);
   const Demand demand = demand_of(subject.declared);
   return demand.input_bytes + demand.output_bytes + subject.declared.reference.memory_bytes;
 }

@@ -35,10 +35,10 @@ class TeamSearch {
   int fewest_ = 0;
 };
 
-class CpuTrial final : public Trial {
+class CpuTrial final : public DeclaredTrial {
  public:
   CpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : Trial(environment),
+      : DeclaredTrial(environment),
         variant_(&variant),
         data_(&data),
         team_{threads_for(variant, environment)},

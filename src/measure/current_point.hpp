@@ -7,6 +7,7 @@
 #include "gpubench/errors.hpp"
 #include "src/host/memory.hpp"
 #include "src/measure/environment.hpp"
+#include "src/plan/functions.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
@@ -41,6 +42,8 @@ class CurrentPoint {
     } catch (const std::bad_alloc&) {
       return {point_, Status::skipped,
               "the system refused more host memory; choose smaller --sizes"};
+    } catch (const FunctionError& error) {
+      return {point_, Status::failed, error.what(), std::nullopt, error.traceback()};
     } catch (const std::exception& error) {
       return {point_, Status::failed, error.what()};
     }

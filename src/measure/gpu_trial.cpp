@@ -29,10 +29,10 @@ std::size_t digest_of(Device& gpu, const std::vector<std::span<std::byte>>& arra
   return digest;
 }
 
-class GpuTrial final : public Trial {
+class GpuTrial final : public DeclaredTrial {
  public:
   GpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : Trial(environment),
+      : DeclaredTrial(environment),
         variant_(&variant),
         data_(&data),
         gpu_(environment.gpu),

@@ -21,7 +21,7 @@ double host_bytes_needed(const Point& point, const Environment& environment);
 double free_gpu_memory(const Environment& environment);
 
 /// Gives an idling GPU work until its clocks and link are up, or for a second. Returns their state.
-GpuState wake_gpu(const Environment& environment);
+GpuState wake_gpu(Gpu& gpu, const Clock& clock);
 
 /// Throws Unavailable if the variant refuses the case, and OutOfMemory if what its declaration
 /// tells of does not fit on the host or the GPU. Loads no library.
@@ -44,6 +44,10 @@ class Forecast {
     double work;
     double seconds;
   };
+
+  /// The power of the work by which time grows from `size` on. It is 1 if the work is declared.
+  [[nodiscard]] double growth_from(std::size_t size, const Case& subject) const;
+
   std::map<std::size_t, Known> by_size_;
 };
 

@@ -57,8 +57,9 @@ void PreparedCase::verify(PreparedVariant& variant, const Point& point, const Ob
       if (observer.on_results && (!is_right || call + 1 == calls))
         observer.on_results(data_->originals(), results);
     };
-    variant.call_seconds = verifier_->run(*variant.trial, transfers[call % transfers.size()],
-                                          poisons.at(call % poisons.size()), show);
+    variant.call_seconds =
+        verifier_->run(point.id.variant, *variant.trial, transfers[call % transfers.size()],
+                       poisons.at(call % poisons.size()), show);
     variant.verifying_seconds += variant.call_seconds;
   }
   variant.verified.insert(transfers.begin(), transfers.end());

@@ -35,6 +35,11 @@ class CaseData {
   /// Gives `arrays` the original inputs, and fills their outputs with `poison`.
   void reset(const Arrays& arrays, std::byte poison) const;
 
+  /// For a case of functions, which has none of those arrays.
+  [[nodiscard]] std::unique_ptr<BoundFunction> bind(const std::string& name) const {
+    return bind_(name);
+  }
+
   /// Throws if something has written outside an array.
   void require_intact() const { owned_.require_intact(); }
 
@@ -43,6 +48,7 @@ class CaseData {
   GuardedMemory owned_;
   Arrays originals_;
   Arrays working_;
+  BindFunction bind_;
 };
 
 /// What outputs hold before a call: NaN in every float type, then another value, so that no
@@ -53,18 +59,28 @@ inline constexpr std::array poisons{std::byte{0xff}, std::byte{0xfe}};
 enum class StreamUse : std::uint8_t { in_order, strays, forks_and_leaves };
 
 /// One variant with its memory, ready to be prepared, checked and timed on one case.
-class Trial : public Context {
+class Trial {
  public:
   struct Run {
     Arrays results;  ///< in host memory
     double seconds;
-    std::optional<Way> way{};  ///< that `staged` took
+    std::optional<Way> way{};               ///< that `staged` took
+    std::vector<ReturnedArray> returned{};  ///< by a function, in place of `results`
   };
 
-  explicit Trial(const Environment& environment) : environment_(&environment) {}
+  /// What a function has shown of itself, as it declares nothing.
+  struct Inspection {
+    Demand demand;
+    FunctionInfo function;
+  };
+
+  Trial() = default;
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  virtual ~Trial() = default;
 
   /// Tuning then tries only these choices, and thread counts close to them.
-  void tune_near(std::vector<Tuning> choices) { nearby_ = std::move(choices); }
+  virtual void tune_near(const std::vector<Tuning>& /*choices*/) {}
 
   /// Calls the variant's `prepare`, and returns the seconds that took.
   virtual double prepare() = 0;
@@ -86,11 +102,25 @@ class Trial : public Context {
   /// Makes a call of which the work on the context's stream is dropped. That spends the trial.
   virtual StreamUse capture() { return StreamUse::in_order; }
 
-  [[nodiscard]] std::optional<Planning> planning() const { return planning_; }
+  /// Once it is verified. Throws if a GPU function runs nothing on the GPU.
+  virtual std::optional<Inspection> inspect() { return std::nullopt; }
+
+  [[nodiscard]] virtual int threads() const = 0;
+  [[nodiscard]] virtual std::optional<Planning> planning() const { return std::nullopt; }
 
   /// The thread count of `openmp-tuned`, or the way of `staged`, once it is chosen.
-  [[nodiscard]] virtual std::optional<Tuning> tuning() const = 0;
-  [[nodiscard]] double tuning_seconds() const { return tuning_seconds_; }
+  [[nodiscard]] virtual std::optional<Tuning> tuning() const { return std::nullopt; }
+  [[nodiscard]] virtual double tuning_seconds() const { return 0; }
+};
+
+/// Of a variant that a workload declared, which prepares with it.
+class DeclaredTrial : public Trial, public Context {
+ public:
+  explicit DeclaredTrial(const Environment& environment) : environment_(&environment) {}
+
+  void tune_near(const std::vector<Tuning>& choices) final { nearby_ = choices; }
+  [[nodiscard]] std::optional<Planning> planning() const final { return planning_; }
+  [[nodiscard]] double tuning_seconds() const final { return tuning_seconds_; }
 
  protected:
   [[nodiscard]] const Environment& environment() const { return *environment_; }
@@ -129,10 +159,14 @@ std::unique_ptr<Trial> make_cpu_trial(const Variant& variant, const CaseData& da
                                       const Environment& environment);
 std::unique_ptr<Trial> make_gpu_trial(const Variant& variant, const CaseData& data,
                                       const Environment& environment);
+std::unique_ptr<Trial> make_function_trial(const Variant& variant, const CaseData& data,
+                                           const Environment& environment);
 
 inline std::unique_ptr<Trial> make_trial(const std::string& name, const CaseData& data,
                                          const Environment& environment) {
   const Variant& variant = variant_of(data.subject(), name);
+  if (functions_of(data.subject()) != nullptr)
+    return make_function_trial(variant, data, environment);
   return (variant.target == Target::gpu ? make_gpu_trial : make_cpu_trial)(variant, data,
                                                                            environment);
 }

@@ -12,9 +12,15 @@ namespace gpubench {
 
 Case declare_case(const Implementation& implementation, SeriesId series, std::size_t size,
                   std::uint64_t seed, bool has_user_input) {
-  Problem problem(size, series.params, has_user_input, seed);
+  Case made{
+      .series = std::move(series), .size = size, .implementation = &implementation, .seed = seed};
+  if (implementation.functions != nullptr) {
+    made.declared = declaration_of(*implementation.functions);
+    return made;
+  }
+  Problem problem(size, made.series.params, has_user_input, seed);
   implementation.declare(problem);
-  Case made{std::move(series), size, &implementation, completed(problem.declared()), {}, seed};
+  made.declared = completed(problem.declared());
   made.user_arrays.resize(made.declared.buffers.size());
   return made;
 }

@@ -8,6 +8,7 @@
 #include "gpubench/errors.hpp"
 #include "gpubench/workload.hpp"
 #include "src/host/memory.hpp"
+#include "src/plan/functions.hpp"
 #include "src/results/results.hpp"
 
 namespace gpubench {
@@ -57,6 +58,11 @@ inline std::size_t bytes_of(const BufferSpec& buffer) {
   return buffer.size * element_bytes(buffer);
 }
 
+/// Null unless the variants are functions in another language.
+inline const Functions* functions_of(const Case& subject) {
+  return subject.implementation->functions;
+}
+
 inline bool checks_streams(const Case& subject) {
   return subject.implementation->stream_check == StreamCheck::on;
 }
@@ -75,11 +81,14 @@ std::vector<std::pair<std::string, std::string>> unavailable_variants(const Work
 /// With a cost, a reference and `openmp-tuned`. Throws InputError, naming the mistake.
 Declaration completed(Declaration declared);
 
+/// It has no buffers, and no cost. Throws InputError for a bad name.
+Declaration declaration_of(const Functions& functions);
+
 /// Throws InputError for one that has no type, or whose name would not do in a row's.
 void require_well_formed(const std::vector<Workload>& workloads);
 
-/// For a declaration with no reference of its own: the variant that is taken to be right.
-const Variant& reference_variant(const Declaration& declared);
+/// For a case with no reference of its own: the variant that is taken to be right.
+const Variant& reference_variant(const Case& subject);
 
 /// And how close to it, relatively, a buffer of this type must be.
 double tolerance_for(DType dtype, const Declaration& declared);

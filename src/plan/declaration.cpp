@@ -29,12 +29,22 @@ void require_names(const std::vector<std::string>& names, const char* what) {
   }
 }
 
+/// `serial` counts as the first.
+const Variant& first_on_cpu(const Declaration& declared) {
+  const auto& variants = declared.variants;
+  auto found = std::ranges::find(variants, "serial", &Variant::name);
+  if (found == variants.end()) found = std::ranges::find(variants, Target::cpu, &Variant::target);
+  if (found == variants.end() || found->target != Target::cpu || !found->prepare)
+    throw InputError("nothing can verify it; declare a cpu() variant or a reference()");
+  return *found;
+}
+
 std::string method_against_cpu(const Declaration& declared) {
   double widest = 0;
   for (const BufferSpec& buffer : declared.buffers) {
     if (is_written(buffer)) widest = std::max(widest, tolerance_for(buffer.dtype, declared));
   }
-  const std::string& name = reference_variant(declared).name;
+  const std::string& name = first_on_cpu(declared).name;
   return widest == 0 ? fmt::format("every element equals the {} variant's, exactly", name)
                      : fmt::format("every element is within a relative {:g} of the {} variant's",
                                    widest, name);
@@ -58,13 +68,9 @@ std::vector<Workload>& registry() {
 
 }  // namespace
 
-const Variant& reference_variant(const Declaration& declared) {
-  const auto& variants = declared.variants;
-  auto found = std::ranges::find(variants, "serial", &Variant::name);
-  if (found == variants.end()) found = std::ranges::find(variants, Target::cpu, &Variant::target);
-  if (found == variants.end() || found->target != Target::cpu || !found->prepare)
-    throw InputError("nothing can verify it; declare a cpu() variant or a reference()");
-  return *found;
+const Variant& reference_variant(const Case& subject) {
+  return functions_of(subject) == nullptr ? first_on_cpu(subject.declared)
+                                          : subject.declared.variants.front();
 }
 
 double tolerance_for(DType dtype, const Declaration& declared) {
@@ -88,6 +94,18 @@ Declaration completed(Declaration declared) {
   if (!declared.reference.prepare)
     declared.reference = {.method = method_against_cpu(declared),
                           .memory_bytes = demand.output_bytes};
+  return declared;
+}
+
+Declaration declaration_of(const Functions& functions) {
+  require_names(names_of(functions.entries, &Functions::Entry::name), "function");
+  Declaration declared;
+  for (const Functions::Entry& entry : functions.entries)
+    declared.variants.push_back({.name = entry.name, .target = entry.target});
+  std::string limits = functions.rtol ? fmt::format("rtol={:g}", *functions.rtol) : "rounding";
+  if (functions.atol) limits += fmt::format(" and atol={:g}", *functions.atol);
+  declared.reference.method =
+      fmt::format("every element equals {}'s, within {}", functions.entries.front().name, limits);
   return declared;
 }
 

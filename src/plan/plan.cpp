@@ -76,6 +76,17 @@ bool supports(const Declaration& declared, const Variant& variant, Transfer tran
          (transfer == Transfer::mapped || variant.prepare_chunks);
 }
 
+/// A function's library copies as its users do, and takes whatever stream it likes.
+std::vector<RowId> rows_of_function(const PointId& point, const Functions& functions) {
+  const RowId total{point, Timer::total, Transfer::pageable};
+  if (std::ranges::find(functions.entries, point.variant, &Functions::Entry::name)->copies_itself)
+    return {total};
+  return {{point, Timer::resident, {}},
+          {point, Timer::h2d, Transfer::pageable},
+          {point, Timer::d2h, Transfer::pageable},
+          total};
+}
+
 void require_few_enough(std::size_t points) {
   if (points <= most_points) return;
   throw InputError(
@@ -167,13 +178,15 @@ class Planner {
     for (const Variant& variant : subject->declared.variants) {
       if (!is_selected(variant, subject->declared, *selection_)) continue;
       const PointId id{subject->series, variant.name, variant.target, subject->size};
-      plan_.points.push_back({id, subject, rows_of(id, subject->declared, variant)});
+      plan_.points.push_back({id, subject, rows_of(id, *subject, variant)});
     }
   }
 
-  std::vector<RowId> rows_of(const PointId& point, const Declaration& declared,
-                             const Variant& variant) {
+  std::vector<RowId> rows_of(const PointId& point, const Case& subject, const Variant& variant) {
     if (point.target == Target::cpu) return {{point, Timer::total, {}}};
+    if (const Functions* functions = functions_of(subject))
+      return rows_of_function(point, *functions);
+    const Declaration& declared = subject.declared;
     std::vector<RowId> rows{{point, Timer::resident, {}}, {point, Timer::compute, {}}};
     for (const Transfer transfer : selection_->transfers) {
       if (!supports(declared, variant, transfer)) {

@@ -13,8 +13,6 @@
 namespace gpubench {
 namespace {
 
-constexpr double promising = 1.25;  // a speed-up too large to pass over, even if it is uncertain
-
 bool wins(const Crossover* crossover) {
   return crossover != nullptr &&
          (crossover->verdict == Verdict::crosses || crossover->verdict == Verdict::always);
@@ -45,7 +43,12 @@ class AnswerWriter {
     add("Data already on the GPU", resident_ == nullptr ? "" : outcome(*resident_) + '.');
     add("Data in ordinary memory", from_ordinary_memory());
     add("Data in pinned memory", from_pinned_memory());
-    add("On the CPU", thread_advice(*series_, openmp_, *results_));
+    if (races_functions(*series_)) {
+      for (const auto& [label, text] : findings_on_functions(*series_, crossovers_, *results_))
+        add(label, text);
+    } else {
+      add("On the CPU", thread_advice(*series_, openmp_, *results_));
+    }
     add("CPU library", crossovers_.empty() ? "" : library_remark(*series_, *results_));
     add("On that GPU's own CPU", on_recorded_cpu());
     const std::string when_small = why_when_small();
@@ -120,6 +123,7 @@ class AnswerWriter {
   }
 
   [[nodiscard]] std::string action_on_cpu() const {
+    if (races_functions(*series_)) return choice_of_function(*series_, crossovers_);
     if (variants_in(*series_, Target::cpu).size() < 2 || cpu_rows_.empty())
       return "no two sides were compared; the table has the times.";
     if (results_->machine.threads == 1) return "only one thread was tried, and no GPU.";
@@ -178,6 +182,7 @@ class AnswerWriter {
 
   [[nodiscard]] std::string from_ordinary_memory() const {
     if (ordinary_ == nullptr) return "";
+    if (races_functions(*series_)) return outcome(*ordinary_) + ", with the copies.";
     if (ordinary_ == pageable_) return outcome(*pageable_) + ", with a plain cudaMemcpy.";
     const bool loses = ordinary_->verdict == Verdict::never;
     std::string text =

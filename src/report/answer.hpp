@@ -31,6 +31,7 @@ inline std::string text_of(const Answer::Line& line) { return line.label + ": " 
 std::string text_of(const Answer& answer);
 
 constexpr double about_as_fast = 1.1;
+constexpr double promising = 1.25;  // a speed-up too large to pass over, even if it is uncertain
 
 // For these two, `openmp` is its race against one core, or null.
 
@@ -44,10 +45,19 @@ std::string thread_advice(const Series& series, const Crossover* openmp, const R
 /// What else the measurements suggest trying: another algorithm, fewer launches, or f32.
 std::vector<Answer::Line> suggestions_for(const Series& series, const Results& results);
 
+/// For a race of functions that has no GPU's side: which to use.
+std::string choice_of_function(const Series& series, const std::vector<Crossover>& crossovers);
+
+/// How the functions compare, and what they do. A line with no text does not apply.
+std::vector<Answer::Line> findings_on_functions(const Series& series,
+                                                const std::vector<Crossover>& crossovers,
+                                                const Results& results);
+
 /// Failures and warnings, which a run also reports on standard error, and notes, which it does not.
 std::vector<Answer::Line> caveats_on(const Series& series, const std::vector<Crossover>& crossovers,
                                      const Results& results);
 
 inline constexpr const char* note_label = "Note";
+inline constexpr const char* failed_label = "FAILED";
 
 }  // namespace gpubench

@@ -12,10 +12,13 @@ std::vector<Answer::Line> caveats_on(const Series& series, const std::vector<Cro
                                      const Results& results) {
   std::vector<Answer::Line> all;
   const auto failed = std::ranges::find(series.skipped, Status::failed, &Skipped::status);
-  if (failed != series.skipped.end()) {
+  if (races_functions(series)) {  // whose answer is often read without its table
+    all = skips_of(series);
+  } else if (failed != series.skipped.end()) {
     const PointId& point = (*failed)->point;
-    all.push_back({"FAILED", fmt::format("{} at {}, so this answer leaves that out.", point.variant,
-                                         position_text(position_of(point, series), series))});
+    all.push_back(
+        {failed_label, fmt::format("{} at {}, so this answer leaves that out.", point.variant,
+                                   position_text(position_of(point, series), series))});
   }
   if (crossovers.empty()) return all;
 

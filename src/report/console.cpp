@@ -99,7 +99,7 @@ std::string overview_text(const Summary& summary, const std::vector<Section>& se
   std::string text = summary_text(summary);
   for (const Series& series : along_longest_axes(results)) {
     for (const std::string& note : skip_notes(series)) {
-      if (note.starts_with("FAILED")) text += paragraph(label_of(series.id) + ": " + note, 2);
+      if (note.starts_with(failed_label)) text += paragraph(label_of(series.id) + ": " + note, 2);
     }
   }
   std::vector<std::string> notes;
@@ -154,6 +154,20 @@ std::string console_text(const Grid& grid) {
     key += "  " + entry;
   }
   return key.empty() ? text : text + as_line(key);
+}
+
+std::string answers_report(const Results& results) {
+  const auto all = along_longest_axes(results);
+  const bool is_race = std::ranges::any_of(all, races_functions);
+  std::string text;
+  for (const Series& series : all) {
+    if (is_race && !races_functions(series) && skips_of(series).empty()) continue;
+    const bool has_answer = !series.rows.empty() && races_functions(series) == is_race;
+    text += text_of(has_answer
+                        ? answer_for(series, results)
+                        : Answer{label_of(series.id), "not all could be timed.", skips_of(series)});
+  }
+  return results.interrupted ? text + paragraph(interrupted_note) : text;
 }
 
 std::string console_report(const Results& results, Detail detail) {

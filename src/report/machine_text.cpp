@@ -15,7 +15,8 @@ std::string cpu_line(const Machine& machine) {
 }
 
 std::string gpu_line(const GpuInfo& gpu) {
-  return fmt::format("GPU: {}, CUDA {}, driver {}", gpu.name, gpu.runtime, gpu.driver);
+  return fmt::format("GPU: {}, CUDA {}, driver {}", gpu.name,
+                     gpu.runtime.empty() ? gpu.driver_cuda : gpu.runtime, gpu.driver);
 }
 
 std::string labelled(std::string_view label, const std::string& value) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "src/io/numbers.hpp"
@@ -34,6 +35,9 @@ std::string libraries(const Series& series, const Results& results) {
     if (!row->library.empty())
       add_once(parts, library_text(machine.called_libraries.at(row->library)));
   }
+  for (const auto& [name, library] : results.machine.called_libraries) {
+    if (races_functions(series)) parts.push_back(library_text(library));  // it may call any
+  }
   return listing("Libraries", parts, "; ");
 }
 
@@ -51,17 +55,23 @@ std::string longest_planning(const Series& series, const Results& results) {
                  }));
 }
 
+/// A function has one at each size.
 std::string first_calls(const Series& series, const Results& results) {
-  std::vector<std::string> parts;
+  std::vector<std::string> variants;
+  std::map<std::string, std::vector<std::string>> times;
   auto calls = results.first_calls;
   std::ranges::stable_sort(calls, {}, [](const FirstCall& first) { return first.point.target; });
   for (const FirstCall& first : calls) {
     if (series.rows.empty() || first.point.series != series.rows[0]->id.point.series) continue;
-    parts.push_back(fmt::format("{} {} at {}", variant_text(first.point, results),
-                                format_time(first.prepare + first.call),
-                                format_size(first.point.size)));
+    const std::string variant = variant_text(first.point, results);
+    add_once(variants, variant);
+    times[variant].push_back(fmt::format("{} at {}", format_time(first.prepare + first.call),
+                                         format_size(first.point.size)));
   }
-  return listing("Cold first calls, not counted", parts);
+  const auto parts = names_of(variants, [&](const std::string& variant) {
+    return fmt::format("{} {}", variant, fmt::join(times.at(variant), ", "));
+  });
+  return listing("Cold first calls, not counted", parts, races_functions(series) ? "; " : ", ");
 }
 
 std::string longest_launch(const Series& series, const RunSettings& settings) {
@@ -154,22 +164,27 @@ std::string checks(const Series& series) {
 
 }  // namespace
 
-std::vector<std::string> skip_notes(const Series& series) {
-  std::map<std::string, std::vector<const Skipped*>> groups;
+std::vector<Answer::Line> skips_of(const Series& series) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Skipped*>> groups;
   for (const Skipped* skip : series.skipped) {
-    groups[fmt::format("{} {}{}", skip->status == Status::failed ? "FAILED" : "Skipped",
-                       skip->point.variant,
-                       skip->transfer ? " with " + name_of(*skip->transfer) : "")]
+    groups[{skip->status == Status::failed ? failed_label : "Skipped",
+            skip->point.variant + (skip->transfer ? " with " + name_of(*skip->transfer) : "")}]
         .push_back(skip);
   }
-  std::vector<std::string> notes;
+  std::vector<Answer::Line> lines;
   for (const auto& [what, group] : groups) {
-    notes.push_back(
-        fmt::format("{} at {}: {}.", what, where(group[0]->point, series), group[0]->reason));
+    std::string text =
+        fmt::format("{} at {}: {}.", what.second, where(group[0]->point, series), group[0]->reason);
     const char* const more = series.id.along.empty() ? "more size" : "more value";
-    if (group.size() > 1) notes.back() += " Also at " + counted(group.size() - 1, more) + '.';
+    if (group.size() > 1) text += " Also at " + counted(group.size() - 1, more) + '.';
+    lines.push_back({what.first, text});
   }
-  return notes;
+  return lines;
+}
+
+std::vector<std::string> skip_notes(const Series& series) {
+  return names_of(skips_of(series),
+                  [](const Answer::Line& line) { return line.label + ' ' + line.text; });
 }
 
 std::vector<std::string> notes_on(const Series& series, const Results& results, Detail detail) {
@@ -180,7 +195,8 @@ std::vector<std::string> notes_on(const Series& series, const Results& results, 
                                results.recording ? "" : longest_launch(series, results.settings)});
     for (std::string& line : tunings(series, results)) notes.push_back(std::move(line));
   }
-  for (std::string& skip : skip_notes(series)) notes.push_back(std::move(skip));
+  if (!races_functions(series))  // whose answer has them
+    std::ranges::move(skip_notes(series), std::back_inserter(notes));
   std::erase(notes, "");
   return notes;
 }

@@ -21,6 +21,9 @@ enum class Detail : std::uint8_t { brief, full };
 /// of more than two tables.
 std::string console_report(const Results& results, Detail detail);
 
+/// Only the answers, or why there is none. Beside functions, a workload has no answer of its own.
+std::string answers_report(const Results& results);
+
 /// The answers, and then the tables. No text from the results can act as markup.
 std::string markdown_report(const Results& results, Detail detail);
 

@@ -113,6 +113,9 @@ Grid table_of(const Series& series, const Results& results, Detail detail);
 std::vector<std::string> notes_on(const Series& series, const Results& results, Detail detail);
 
 /// The first reason for each variant and status; the JSON has them all.
+std::vector<Answer::Line> skips_of(const Series& series);
+
+/// The same, as sentences.
 std::vector<std::string> skip_notes(const Series& series);
 
 struct Summary {

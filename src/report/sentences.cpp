@@ -119,7 +119,8 @@ std::string rough_text(double position, const Series& series, const char* unit) 
 std::string name_in_text(const Side& side, const Results& results) {
   if (side.target == Target::gpu) return results.recording ? "the recorded GPU" : "the GPU";
   if (side.variant.empty()) return "the CPU";
-  return side.variant == "serial" ? "one core" : "OpenMP";
+  if (side.variant == "serial") return "one core";
+  return side.variant == "openmp" ? "OpenMP" : side.variant;
 }
 
 std::string position_text(std::size_t position, const Series& series) {
@@ -155,6 +156,7 @@ std::string outcome_of(const Crossover& crossover) {
 std::string remark_on(const Crossover& crossover, const Series& series) {
   const auto variants = variants_in(series, Target::cpu);
   if (crossover.pairing.challenger.target == Target::cpu || variants.size() != 1) return "";
+  if (races_functions(series)) return "";
   return fmt::format("The CPU here is the {} variant alone.", variants[0]);
 }
 

@@ -97,7 +97,8 @@ std::optional<Summary> summary_of(const Results& results) {
   std::vector<SummaryLine> lines;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
-    if (!crossovers.empty()) lines.push_back({std::move(series), std::move(crossovers)});
+    if (!crossovers.empty() && !races_functions(series))
+      lines.push_back({std::move(series), std::move(crossovers)});
   }
   if (lines.size() < 2) return std::nullopt;
 

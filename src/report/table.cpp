@@ -27,14 +27,15 @@ struct Column {
   }
 };
 
-Grid::Heading heading_for(const RowId& id, bool shows_phases) {
+Grid::Heading heading_for(const Row& row, bool shows_phases) {
+  const RowId& id = row.id;
   const std::string& variant = id.point.variant;
   if (id.point.target == Target::cpu) return {"CPU", variant == "openmp-tuned" ? "tuned" : variant};
   if (id.transfer && !shows_phases) return {variant, name_of(*id.transfer)};
   std::string title = name_of(id.timer);
   if (id.timer == Timer::h2d) title = "upload";
   if (id.timer == Timer::d2h) title = "download";
-  return {id.transfer ? variant + ", " + name_of(*id.transfer) : variant, title};
+  return {id.transfer && !row.function ? variant + ", " + name_of(*id.transfer) : variant, title};
 }
 
 std::vector<Column> columns_of(const Series& series, Detail detail) {
@@ -50,7 +51,7 @@ std::vector<Column> columns_of(const Series& series, Detail detail) {
     auto column =
         std::ranges::find(columns, kind_of(id), [](auto& one) { return kind_of(one.like); });
     if (column == columns.end())
-      column = columns.insert(column, {id, heading_for(id, shows_phases)});
+      column = columns.insert(column, {id, heading_for(*row, shows_phases)});
     column->add(*row, position_of(id.point, series));
   }
   // The CPU first, then each GPU variant with the columns under its plain name together.
@@ -66,6 +67,24 @@ std::string label_for(std::size_t position, const Series& series) {
   const bool is_plain = !series.id.along.empty() && position < 100'000;
   const std::string label = is_plain ? fmt::to_string(position) : format_size(position);
   return label.size() <= cell_width ? label : format_rough_size(static_cast<double>(position));
+}
+
+/// Gives a number to each name that would be cut in a column of its own, and returns their key.
+std::vector<std::string> number_long_names(std::vector<Grid::Heading>& headings,
+                                           const std::vector<Column>& columns) {
+  std::vector<std::string> key;
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const PointId& point = columns[k].like.point;
+    const bool is_on_cpu = point.target == Target::cpu;
+    std::string& name = is_on_cpu ? headings[k].title : headings[k].group;
+    const bool is_alone =
+        is_on_cpu || std::ranges::count(headings, name, &Grid::Heading::group) == 1;
+    if (!is_alone || name != point.variant || name.size() < cell_width - (is_on_cpu ? 0 : 1))
+      continue;
+    name = fmt::format("[{}]", key.size() + 1);
+    key.push_back(name + ' ' + point.variant);
+  }
+  return key;
 }
 
 class Table {
@@ -89,6 +108,7 @@ class Table {
           is_recorded(column.like.point.target, *results_) ? "recorded " : "";
       grid.columns.push_back({prefix + column.heading.group, column.heading.title});
     }
+    const auto long_names = number_long_names(grid.columns, columns_);
     if (!recorded_cpu_.times.empty()) grid.columns.push_back(recorded_cpu_.heading);
     for (const std::size_t position : positions_in(*series_)) {
       Grid::Line line{{label_for(position, *series_)}};
@@ -98,6 +118,7 @@ class Table {
       grid.lines.push_back(std::move(line));
     }
     grid.key = key();
+    grid.key.insert(grid.key.begin(), long_names.begin(), long_names.end());
     return grid;
   }
 

@@ -167,8 +167,9 @@ std::vector<Skipped> read_skipped(const Field& own) {
     for (const Field& entry : own.items_of(key)) {
       const std::string reason = entry["reason"].text();
       const bool lacks_gpu = status == Status::skipped && reason.starts_with(no_gpu_prefix);
-      all.push_back(
-          {read_point(entry), lacks_gpu ? Status::no_gpu : status, reason, read_transfer(entry)});
+      all.push_back({read_point(entry), lacks_gpu ? Status::no_gpu : status, reason,
+                     read_transfer(entry),
+                     entry.has("traceback") ? entry["traceback"].text() : ""});
     }
   }
   return all;

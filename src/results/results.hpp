@@ -84,6 +84,27 @@ struct Demand {
   bool consumes_input = false;
 };
 
+/// What one call of a function did on the GPU.
+struct GpuTrace {
+  std::size_t kernels = 0;
+  std::size_t fills_and_moves = 0;  ///< within the GPU's memory
+  std::size_t waits = 0;
+  std::size_t copies = 0;  ///< to or from the host
+  double copied_bytes = 0;
+  double busy = 0;  ///< with any of these but the waits
+};
+
+/// What CPU functions take, and GPU functions that do their own copies.
+inline constexpr const char* host_arrays = "numpy";
+
+/// Of a variant that is a function in another language.
+struct FunctionInfo {
+  std::string arrays{};      ///< the library whose arrays it takes
+  std::size_t elements = 0;  ///< of its first array, which need not be the size
+  std::optional<GpuTrace> trace{};
+  std::string why_no_trace{};  ///< on the GPU
+};
+
 struct Row {
   RowId id{};
   Demand demand{};
@@ -95,6 +116,7 @@ struct Row {
   std::optional<std::array<std::size_t, 2>> interpolated_from{};
   std::vector<Measurement> repetitions{};
   std::vector<Aggregate> aggregates{};
+  std::optional<FunctionInfo> function{};
 };
 
 /// In rising order of what it means for a regression gate. `reported_error` is another program's.
@@ -109,6 +131,7 @@ struct Skipped {
   Status status = Status::skipped;
   std::string reason{};
   std::optional<Transfer> transfer{};
+  std::string traceback{};  ///< of a function that raised an exception
 };
 
 struct FirstCall {

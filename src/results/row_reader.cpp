@@ -29,6 +29,17 @@ Demand read_demand(const Field& work) {
           .consumes_input = work.is_set("consumes_input")};
 }
 
+FunctionInfo read_function(const Field& field) {
+  FunctionInfo function{field["arrays"].text(), field["elements"].count()};
+  if (field.has("why_no_trace")) function.why_no_trace = field["why_no_trace"].text();
+  if (!field.has("trace")) return function;
+  const Field trace = field["trace"];
+  function.trace = {trace["kernels"].count(),       trace["fills_and_moves"].count(),
+                    trace["waits"].count(),         trace["copies"].count(),
+                    trace["copied_bytes"].number(), read_seconds(trace["busy_time"])};
+  return function;
+}
+
 Row read_row(const Field& entry, const Machine& machine) {
   Row row{.id = read_row_id(entry),
           .demand = read_demand(entry["work"]),
@@ -52,6 +63,7 @@ Row read_row(const Field& entry, const Machine& machine) {
     if (!machine.called_libraries.contains(row.library))
       entry["library"].refuse("one of the machine's libraries");
   }
+  if (entry.has("function")) row.function = read_function(entry["function"]);
   if (entry.has("alternative"))
     row.alternative = {entry["alternative"]["workload"].text(), entry["alternative"]["how"].text()};
   if (entry.has("interpolated_from")) {

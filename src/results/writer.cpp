@@ -41,6 +41,20 @@ Json work_fields(const Demand& demand) {
   return fields;
 }
 
+Json function_fields(const FunctionInfo& function) {
+  Json fields{{"arrays", function.arrays}, {"elements", function.elements}};
+  if (!function.why_no_trace.empty()) fields["why_no_trace"] = function.why_no_trace;
+  if (const auto& trace = function.trace) {
+    fields["trace"] = {{"kernels", trace->kernels},
+                       {"fills_and_moves", trace->fills_and_moves},
+                       {"waits", trace->waits},
+                       {"copies", trace->copies},
+                       {"copied_bytes", trace->copied_bytes},
+                       {"busy_time", nanoseconds(trace->busy)}};
+  }
+  return fields;
+}
+
 /// What a row's repetitions and aggregates have in common. `time` is in the entry's own unit.
 Json entry(const Row& row, std::size_t family, const std::string& aggregate, std::size_t iterations,
            double time) {
@@ -67,6 +81,7 @@ Json entry(const Row& row, std::size_t family, const std::string& aggregate, std
   if (const auto& other = row.alternative)
     fields["alternative"] = {{"workload", other->workload}, {"how", other->how}};
   if (row.interpolated_from) fields["interpolated_from"] = *row.interpolated_from;
+  if (row.function) fields["function"] = function_fields(*row.function);
   return fields;
 }
 
@@ -224,6 +239,7 @@ Json skipped(const Results& results, bool failed) {
     entries.push_back(point_fields(skip.point));
     entries.back().update({{"transfer", skip.transfer ? Json(name_of(*skip.transfer)) : Json()},
                            {"reason", skip.reason}});
+    if (!skip.traceback.empty()) entries.back()["traceback"] = skip.traceback;
   }
   return entries;
 }

@@ -41,6 +41,7 @@ RunContext::RunContext(const Config& config, const Sink& sink, std::stop_token s
       recorder_(std::move(earlier)) {
   limit_simd(config.simd.value_or(simd_before_));
   environment_.gpu = nullptr;
+  environment_.callers_threads = team_.before();
   environment_.on_point = sink.on_point;
   environment_.cache = config.selection.cache;
   environment_.max_memory = config.max_memory.value_or(usable_memory());
@@ -76,16 +77,17 @@ void RunContext::start_gpu(bool is_required, Results& results) {
     results.machine.why_no_gpu = error.what();
     return;
   }
-  environment_.gpu = gpu_.get();
+  environment_.gpu = dynamic_cast<Device*>(gpu_.get());
   GpuInfo& info = results.machine.gpu.emplace(gpu_->info());
-  info.state = wake_gpu(environment_);
+  info.state = wake_gpu(*gpu_, environment_.clock);
   if (!is_idling(info.state)) gpu_awake_at_ = environment_.clock();
 }
 
 void RunContext::start_staging(Results& results) {
-  if (!gpu_) return;
-  results.staging_startup = seconds_for(environment_.clock, [&] { gpu_->staging(); });
-  if (gpu_->staging() == nullptr)
+  Device* const device = environment_.gpu;
+  if (device == nullptr) return;
+  results.staging_startup = seconds_for(environment_.clock, [&] { device->staging(); });
+  if (device->staging() == nullptr)
     sink_->on_notice("CUDA would not pin the slots of --transfer=staged, so it copies plainly");
 }
 
@@ -103,7 +105,7 @@ void RunContext::measure_ceilings(const std::set<Ceiling>& wanted) {
   sink_->on_progress("measuring the hardware's ceilings");
   try {
     measure_host_ceilings(wanted, environment_, cache_, keep);
-    if (gpu_ && !why_gpu_is_lost_)
+    if (environment_.gpu != nullptr && !why_gpu_is_lost_)
       watch(true, [&] { measure_gpu_ceilings(wanted, environment_, keep); });
   } catch (const DeviceError& error) {
     sink_->on_notice(std::string("some of the GPU's ceilings are missing: ") + error.what());
@@ -141,7 +143,7 @@ void RunContext::lose_gpu(const std::string& where) {
 std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void()>& timing) {
   const Clock& clock = environment_.clock;
   if (times_gpu && gpu_awake_at_ && clock() - *gpu_awake_at_ > gpu_stays_awake &&
-      is_idling(wake_gpu(environment_)))
+      is_idling(wake_gpu(*gpu_, clock)))
     gpu_awake_at_.reset();
   const LoadWatch load;
   timing();

@@ -67,7 +67,7 @@ class RunContext {
   TeamSize team_;
   double openmp_startup_ = 0;
   HostCache cache_ = google_benchmark_host_cache();
-  std::shared_ptr<Device> gpu_;
+  std::shared_ptr<Gpu> gpu_;
   std::optional<std::string> why_gpu_is_lost_;
   std::optional<double> gpu_awake_at_;  ///< empty if it cannot be woken
   Recorder recorder_;

@@ -360,6 +360,7 @@ void refine(const SweptCases& swept, Refining refining, RunContext& context) {
     for (const auto& [refiner, wanted] : open) {
       if (context.is_stopping()) return;
       const SeriesId& series = refiner->id().series;
+      context.sink().on_steps(pass - 1, all_passes);
       context.sink().on_progress(fmt::format("refining {} {}: pass {} of {}", series.workload,
                                              name_of(series.dtype), pass, all_passes));
       const double longest_pass = std::min(refiner->seconds_left() / (all_passes - pass + 1),

@@ -41,7 +41,9 @@ void find_gpu(Plan& plan, const Config& config, RunContext& context, Results& st
     if (needs_gpu(point))
       start.skipped.push_back({point.id, Status::no_gpu, no_gpu_prefix + start.machine.why_no_gpu});
   }
+  const bool are_functions = functions_of(*plan.points.front().subject) != nullptr;
   std::erase_if(plan.points, needs_gpu);
+  if (are_functions) return;  // whose answer says it
   context.sink().on_notice("no GPU, so only the CPU variants run: " + start.machine.why_no_gpu);
 }
 

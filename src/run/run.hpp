@@ -1,4 +1,4 @@
-// The way in, for the command line and the tests alike. It handles no signal and never exits, and
+// The way in, for the command line, Python and the tests. It handles no signal and never exits, and
 // it may be called again, though not from two threads at once.
 #pragma once
 
@@ -29,8 +29,7 @@ enum class Refining : std::uint8_t {
 
 struct Config {
   Selection selection{};
-  Environment
-      environment{};  ///< run() sets its `gpu`, `threads`, `max_memory`, `cache` and `on_point`
+  Environment environment{};  ///< run() sets its GPU, threads, memory, cache and `on_point`
   Schedule schedule{};
   Refining refining = Refining::full;
   bool measures_ceilings = true;
@@ -41,7 +40,7 @@ struct Config {
   std::string blas{};  ///< a shared library to call in place of the build's BLAS
   int device = 0;
   bool require_gpu = false;
-  std::function<std::shared_ptr<Device>(int device)> open_gpu = gpubench::open_gpu;
+  std::function<std::shared_ptr<Gpu>(int device)> open_gpu = gpubench::open_gpu;
   std::string gpu_from{};  ///< a saved run, whose GPU takes the place of this machine's
   std::map<std::string, std::string> context{};
 };
@@ -61,6 +60,9 @@ struct Sink {
 
   std::function<void(const std::string&)> on_notice = [](auto&) {};
   std::function<void(const std::string&)> on_progress = [](auto&) {};
+
+  /// How far the sweep, and then refining, has come. It precedes `on_progress`.
+  std::function<void(std::size_t done, std::size_t total)> on_steps = [](auto...) {};
 
   /// Sees the results of each point of the sweep once, right or wrong.
   std::function<void(const Point&, const Arrays& inputs, const Arrays& results)> on_output =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "gpubench/errors.hpp"
@@ -17,7 +18,8 @@ namespace {
 constexpr double needs_no_warm_up = 0.05;  // seconds; such a call is warm once it is verified
 constexpr std::size_t most_fatal_failures = 10;
 
-Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
+Row row_of(const Point& point, const RowId& id, const Measurement& measured,
+           const std::optional<Trial::Inspection>& inspection) {
   const Declaration& declared = point.subject->declared;
   const Variant& variant = variant_of(*point.subject, point.id.variant);
   Row row{.id = id,
@@ -28,6 +30,8 @@ Row row_of(const Point& point, const RowId& id, const Measurement& measured) {
           .repetitions = {measured}};
   row.demand.launches = variant.launches;
   if (variant.library != nullptr) row.library = variant.library->name;
+  if (inspection)
+    std::tie(row.demand, row.function) = std::tie(inspection->demand, inspection->function);
   return row;
 }
 
@@ -45,7 +49,7 @@ class Sweep {
   ~Sweep() { release_ready(); }
 
   /// Empty once the point has been skipped or has failed.
-  std::optional<Measurement> measure(const Point& point, const RowId& row) {
+  std::optional<Row> measure(const Point& point, const RowId& row) {
     if (context_->recorder().skip_of(point.id) != nullptr || context_->is_stopping())
       return std::nullopt;
     if (ready_ != &point) release_ready();
@@ -60,7 +64,7 @@ class Sweep {
                                         [&] { measured = case_->measure(row, sampling); });
       measured.disturbances = seen;
     });
-    if (!skipped) return measured;
+    if (!skipped) return row_of(point, row, measured, inspection_);
     if (skipped->status == Status::skipped) context_->record(*skipped);
     if (skipped->status == Status::failed) case_.reset();  // whose data it may have damaged
     ready_ = nullptr;
@@ -88,6 +92,7 @@ class Sweep {
     double library_load = 0;
     std::optional<FirstCall> first_call{};
     bool first_call_is_recorded = false;
+    std::set<std::size_t> sizes_called{};  ///< of a function
   };
 
   /// In the point's own name, as freeing its memory is what shows a heap that it damaged.
@@ -120,6 +125,7 @@ class Sweep {
     time_for_rows_ -= variant.verifying_seconds + variant.trial->tuning_seconds() +
                       variant.trial->planning().value_or(Planning{}).seconds;
     verified_call_ = variant.call_seconds;
+    inspection_ = variant.trial->inspect();
 
     History& history = history_of(point.id);
     history.forecast.learn(*point.subject, variant.call_seconds);
@@ -142,9 +148,8 @@ class Sweep {
                  std::max(poisons.size(), transfers_of(point).size()) +
                      (repetitions_ * long_rows * (1 + fewest_samples)),
                  "");
-    const Declaration& declared = point.subject->declared;
-    if (declared.reference.prepare) return;
-    const Variant& variant = reference_variant(declared);
+    if (point.subject->declared.reference.prepare) return;
+    const Variant& variant = reference_variant(*point.subject);
     if (!variant.skip_reason.empty()) return;  // which the verifier reports
     const PointId id{point.id.series, variant.name, variant.target, point.id.size};
     if (context_->recorder().has_failed(id)) {  // and if that was a crash, it would crash again
@@ -167,18 +172,23 @@ class Sweep {
     loaded_.insert(library);
   }
 
+  /// 0 if there can be no such case.
+  double pilot_seconds(const Point& point, const Case& smaller) try {
+    case_->release_all();  // two cases at once might not fit
+    const CaseData data(smaller, *environment_);
+    const auto trial = make_trial(point.id.variant, data, *environment_);
+    Point small = point;
+    small.id.size = smaller.size;
+    note_first_call(small, *trial, trial->prepare());
+    const auto slowest = transfers_of(point).back();
+    trial->run_afresh(slowest, poisons[0]);
+    return trial->run_afresh(slowest, poisons[0]).seconds;
+  } catch (const SizeRefused&) {
+    return 0;
+  }
+
   void require_time(const Point& point, double calls, std::string_view whose) {
-    const auto pilot = [&](const Case& smaller) {
-      case_->release_all();  // two cases at once might not fit
-      const CaseData data(smaller, *environment_);
-      const auto trial = make_trial(point.id.variant, data, *environment_);
-      Point small = point;
-      small.id.size = smaller.size;
-      note_first_call(small, *trial, trial->prepare());
-      const auto slowest = transfers_of(point).back();
-      trial->run_afresh(slowest, poisons[0]);
-      return trial->run_afresh(slowest, poisons[0]).seconds;
-    };
+    const auto pilot = [&](const Case& smaller) { return pilot_seconds(point, smaller); };
     const double allowed = environment_->max_time;
     const double call =
         history_of(point.id).forecast.call_seconds(*point.subject, allowed / calls, pilot);
@@ -192,13 +202,23 @@ class Sweep {
   }
 
   void note_first_call(const Point& point, Trial& trial, double prepare_seconds) {
+    // A function may be compiled for each size.
+    const bool is_function = functions_of(*point.subject) != nullptr;
     History& history = history_of(point.id);
+    if (is_function ? !history.sizes_called.insert(point.id.size).second
+                    : history.first_call.has_value())
+      return;
     // Tuning makes calls of its own, after which none is cold.
-    if (history.first_call || variant_of(*point.subject, point.id.variant).tunes_threads) return;
+    if (variant_of(*point.subject, point.id.variant).tunes_threads) return;
     auto transfer = transfers_of(point).front();
     if (transfer == Transfer::staged) transfer.reset();
     const double call = trial.run_afresh(transfer, poisons[0]).seconds;
-    history.first_call = {point.id, history.library_load + prepare_seconds, call};
+    const FirstCall first{point.id, history.library_load + prepare_seconds, call};
+    if (is_function) {
+      context_->record(first);
+    } else {
+      history.first_call = first;
+    }
     time_for_rows_ -= call;
   }
 
@@ -216,6 +236,7 @@ class Sweep {
   SweptCases swept_;
   std::unique_ptr<PreparedCase> case_;
   const Point* ready_ = nullptr;
+  std::optional<Trial::Inspection> inspection_;  ///< of the ready point
   double time_for_rows_ = 0;  ///< what tuning and verifying the ready point left of --max-time
   double verified_call_ = 0;  ///< the seconds of its last call, by its slowest transfer mode
 };
@@ -240,9 +261,9 @@ void measure_surprises_again(const std::vector<PlannedRow>& rows, Sweep& sweep,
     if (first == surprises.end()) continue;
     context.sink().on_progress("measuring again: " + first->first);
     auto again = sweep.measure(*point, *id);
-    if (!again || again->time.median >= first->second) continue;
-    again->first_median = first->second;
-    context.record(MeasuredRow{place, row_of(*point, *id, *again), true});
+    if (!again || again->repetitions[0].time.median >= first->second) continue;
+    again->repetitions[0].first_median = first->second;
+    context.record(MeasuredRow{place, *again, true});
   }
 }
 
@@ -266,12 +287,13 @@ SweptCases sweep(const std::vector<Point>& points, const Config& config, RunCont
         if (repetition == 0) sweep.recall(*point, known->repetitions[0]);
         return known->repetitions[repetition].time.median;
       }
+      context.sink().on_steps(done - 1, rows.size() * repetitions);
       context.sink().on_progress(
           fmt::format("[{}/{}] {}", done, rows.size() * repetitions, name_of(*id)));
       const auto measured = sweep.measure(*point, *id);
       if (!measured) return std::nullopt;
-      context.record(MeasuredRow{place, row_of(*point, *id, *measured)});
-      return measured->time.median;
+      context.record(MeasuredRow{place, *measured});
+      return measured->repetitions[0].time.median;
     };
     const auto keep = [&, place](Aggregate found) {
       context.record(RowAggregate{place, std::move(found)});

@@ -60,9 +60,13 @@ Mismatch unchanged_state(const CaseData& data, const Arrays& results) {
   return std::nullopt;
 }
 
-Check check_against_cpu(const CaseData& data, const Environment& environment) {
+RunCheck on_arrays(Check check) {
+  return [check = std::move(check)](const Trial::Run& run) { return check(run.results); };
+}
+
+RunCheck check_against_cpu(const CaseData& data, const Environment& environment) {
   const Case& subject = data.subject();
-  const Variant& variant = reference_variant(subject.declared);
+  const Variant& variant = reference_variant(subject);
   if (!variant.skip_reason.empty()) {
     throw Unavailable(fmt::format("the {} variant, which is the reference, is skipped: {}",
                                   variant.name, variant.skip_reason));
@@ -72,10 +76,12 @@ Check check_against_cpu(const CaseData& data, const Environment& environment) {
   try {
     const auto trial = make_trial(variant.name, data, environment);
     trial->prepare();
-    const Arrays results = trial->run_afresh(std::nullopt, poisons[0]).results;
-    if (const auto unwritten = unwritten_output(*trial, subject, results, std::nullopt, poisons[0]))
+    const Trial::Run run = trial->run_afresh(std::nullopt, poisons[0]);
+    if (functions_of(subject) != nullptr) return close_to(run.returned, subject);
+    if (const auto unwritten =
+            unwritten_output(*trial, subject, run.results, std::nullopt, poisons[0]))
       throw std::runtime_error(*unwritten);
-    return close_to(results, subject.declared);
+    return on_arrays(close_to(run.results, subject.declared));
   } catch (const std::exception&) {
     const Skipped skip = running.after_error();
     if (skip.status == Status::skipped) throw;
@@ -103,20 +109,23 @@ void require_one_stream(Trial& trial) {
 
 Verifier::Verifier(const CaseData& data, const Environment& environment) : data_(&data) {
   const Reference& reference = data.subject().declared.reference;
-  check_ = reference.prepare ? reference.prepare(data.originals())
+  check_ = reference.prepare ? on_arrays(reference.prepare(data.originals()))
                              : check_against_cpu(data, environment);
 }
 
-double Verifier::run(Trial& trial, std::optional<Transfer> transfer, std::byte poison,
-                     const OnResults& on_results) const {
+double Verifier::run(const std::string& variant, Trial& trial, std::optional<Transfer> transfer,
+                     std::byte poison, const OnResults& on_results) const {
   const Trial::Run run = trial.run_afresh(transfer, poison);
-  const Mismatch mismatch = check_(run.results);
-  if (on_results) on_results(run.results, !mismatch);
+  const Mismatch mismatch = check_(run);
+  on_results(run.results, !mismatch);
   if (!mismatch) return run.seconds;
 
   Mismatch cause = unchanged_state(*data_, run.results);
   if (!cause) cause = unwritten_output(trial, data_->subject(), run.results, transfer, poison);
-  if (const auto fenced = trial.run_fenced(transfer); fenced && !check_(*fenced)) {
+  const Case& subject = data_->subject();
+  if (!cause && !subject.declared.reference.prepare && reference_variant(subject).name == variant)
+    cause = "it is the reference, so its result differs from call to call";
+  if (const auto fenced = trial.run_fenced(transfer); fenced && !check_({*fenced, 0})) {
     cause = fmt::format(
         "it is right if the whole GPU is waited for before and after, so it has a "
         "race, or queues work on another stream; {}",

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "gpubench/problem.hpp"
 #include "src/measure/trial.hpp"
@@ -14,6 +15,8 @@ namespace gpubench {
 /// since the variant believes that work has run which has not.
 void require_one_stream(Trial& trial);
 
+using RunCheck = std::function<Mismatch(const Trial::Run&)>;
+
 class Verifier {
  public:
   using OnResults = std::function<void(const Arrays& results, bool is_right)>;
@@ -22,15 +25,21 @@ class Verifier {
   Verifier(const CaseData& data, const Environment& environment);
 
   /// Makes one call and returns its seconds. Throws, naming the cause, if it went wrong.
-  double run(Trial& trial, std::optional<Transfer> transfer, std::byte poison,
-             const OnResults& on_results = nullptr) const;
+  double run(const std::string& variant, Trial& trial, std::optional<Transfer> transfer,
+             std::byte poison, const OnResults& on_results) const;
 
  private:
   const CaseData* data_;
-  Check check_;
+  RunCheck check_;
 };
 
 /// Copies the written buffers of `expected`. Throws if they hold NaN or an infinity.
 Check close_to(const Arrays& expected, const Declaration& declared);
+
+/// The same for a function's result, whose types need not be the reference's.
+RunCheck close_to(const std::vector<ReturnedArray>& expected, const Case& subject);
+
+/// A value near zero is as a rule a difference of typical ones, and carries their rounding errors.
+double typical_magnitude(std::size_t count, const std::function<double(std::size_t)>& value_at);
 
 }  // namespace gpubench

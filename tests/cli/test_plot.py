@@ -9,12 +9,12 @@ import pytest
 from conftest import RECORDED, RESULTS, ROOT
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from plotting.figure import draw_curves, groups_in
-from plotting.history import draw_history
-from plotting.overview import draw_overview
-from plotting.panels import phases_of
-from plotting.reading import load
-from plotting.roofline import draw_roofline
+from gpubench.plotting.figure import draw_curves, groups_in
+from gpubench.plotting.history import draw_history
+from gpubench.plotting.overview import draw_overview
+from gpubench.plotting.panels import phases_of
+from gpubench.plotting.reading import load
+from gpubench.plotting.roofline import draw_roofline
 
 ALL = RESULTS / "all.json"
 

@@ -199,7 +199,7 @@ def test_without_root_or_a_terminal_it_asks_for_no_password(machine):
 def test_with_no_card_it_installs_no_toolkit(machine):
     machine.pci_device("22a3", kind="0x068000")  # a bridge
     assert machine.built() == ("", "")
-    assert machine.calls("pip") == ""
+    assert "cuda-toolkit" not in machine.calls("pip")
 
 
 @pytest.mark.parametrize(
@@ -247,7 +247,7 @@ def test_cuda_12_comes_from_conda_where_13_cannot_run(machine, driver, capabilit
     nvcc = f"{machine.project}/.deps/cuda-12/bin/nvcc"
     assert machine.built("-DGPUBENCH_CUDA=ON") == (nvcc, capability.replace(".", ""))
     assert "cuda-version=12" in machine.calls("micromamba")
-    assert machine.calls("pip") == ""
+    assert "cuda-toolkit" not in machine.calls("pip")
 
 
 def test_a_driver_before_580_is_not_sent_to_cuda_13(machine):

@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from matplotlib.figure import Figure
 
-from plotting.answers import add_answers, add_glossary
-from plotting.elements import Cell, add, add_table
-from plotting.figure import Group, draw_curves, groups_in
-from plotting.overview import draw_overview
-from plotting.roofline import draw_roofline
-from plotting.runs import Run, Series, Track
-from plotting.style import rendered
-from plotting.units import format_time
+from gpubench.plotting.answers import add_answers, add_glossary
+from gpubench.plotting.elements import Cell, add, add_table
+from gpubench.plotting.figure import Group, draw_curves, groups_in
+from gpubench.plotting.overview import draw_overview
+from gpubench.plotting.roofline import draw_roofline
+from gpubench.plotting.runs import Run, Series, Track
+from gpubench.plotting.style import rendered
+from gpubench.plotting.units import format_time
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 TIMERS = {"h2d": "upload", "d2h": "download"}
@@ -84,7 +84,7 @@ def page_of(runs: list[Run]) -> bytes:
     add(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
     SubElement(head, "meta", {"http-equiv": "Content-Security-Policy", "content": POLICY})
     add(head, "title", "gpubench: does the GPU pay?")
-    add(head, "style", (files("plotting") / "page.css").read_text())
+    add(head, "style", (files("gpubench.plotting") / "page.css").read_text())
     body = add(page, "body")
     add(body, "h1", "Does the GPU pay?")
     for run in runs:

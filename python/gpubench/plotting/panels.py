@@ -5,9 +5,9 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from plotting.runs import Crossover, Curve, Series, Track, is_whole_call
-from plotting.style import DASHES, colour_of, label_of, use_log_axes
-from plotting.units import format_size, format_time
+from gpubench.plotting.runs import Crossover, Curve, Series, Track, is_whole_call
+from gpubench.plotting.style import DASHES, colour_of, label_of, use_log_axes
+from gpubench.plotting.units import format_size, format_time
 
 PHASES = ("h2d", "compute", "d2h")
 PARTS = (
@@ -23,7 +23,7 @@ def draw_times(axes: Axes, series: Series) -> None:
     tracks = [track for track in series.curves if is_whole_call(track)]
     for track in tracks or series.curves:
         curve = series.curves[track]
-        label, colour, dashes = track.variant, colour_of(track.variant), "-"
+        label, colour, dashes = track.variant, colour_of(track.variant, series), "-"
         if track.on_gpu:
             timer = None if track.timer == "total" else track.timer
             label = ", ".join(part for part in (track.variant, timer, track.transfer) if part)
@@ -44,7 +44,7 @@ def draw_times(axes: Axes, series: Series) -> None:
     for pair in series.crossovers:
         curve = series.curve_of(pair.challenger)
         if pair.sharp_crossing and (seconds := at_size(curve, pair.sharp_crossing.size)):
-            mark(axes, pair.sharp_crossing.size, seconds, colour_of(pair.challenger))
+            mark(axes, pair.sharp_crossing.size, seconds, colour_of(pair.challenger, series))
     finish_times(axes, series.along)
     axes.legend(loc="upper left", fontsize="small" if len(tracks) < 8 else "x-small")
 
@@ -55,8 +55,9 @@ def finish_times(axes: Axes, along: str) -> None:
     axes.set_title("Time for one call")
 
 
-def plot_speedup(axes: Axes, pair: Crossover, style: str, label: str | None = None) -> None:
-    colour = colour_of(pair.challenger)
+def plot_speedup(
+    axes: Axes, pair: Crossover, colour: str, style: str, label: str | None = None
+) -> None:
     positions, speedups, lows, highs = zip(*pair.speedups, strict=True)
     axes.plot(positions, speedups, style, markersize=3.5, color=colour, label=label)
     axes.fill_between(positions, lows, highs, color=colour, alpha=0.15, linewidth=0)
@@ -68,8 +69,12 @@ def plot_speedup(axes: Axes, pair: Crossover, style: str, label: str | None = No
 
 def draw_speedups(axes: Axes, series: Series) -> None:
     for pair in series.crossovers:
-        label = f"{label_of(pair.challenger, series.hardware)}: {pair.outcome}"
-        plot_speedup(axes, pair, "o-", label)
+        label = label_of(pair.challenger, series.hardware)
+        if label == pair.challenger:
+            label += f" over {pair.baseline}"
+        plot_speedup(
+            axes, pair, colour_of(pair.challenger, series), "o-", f"{label}: {pair.outcome}"
+        )
     finish_speedups(axes, series.along, any(pair.baseline == "cpu" for pair in series.crossovers))
     axes.legend(loc="lower right", fontsize="small")
 
@@ -106,6 +111,7 @@ def phases_of(series: Series) -> tuple[str, dict[int, list[float]]] | None:
             )
             for timer in PHASES
         ]
+        curves[1] = curves[1] or series.busy.get(track.variant, {})
         curves[0] = curves[0] or dict.fromkeys(total, 0.0)  # with no input there is no upload
         if sizes := [size for size in total if all(size in curve for curve in curves)]:
             return series.hardware.marked(f"{track.variant}, {track.transfer}"), {

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from plotting.runs import Crossing, Run, Series, Track, side_of
-from plotting.style import GRID, colour_of, label_of, use_log_ticks
-from plotting.units import format_size, format_time
+from gpubench.plotting.runs import Crossing, Run, Series, Track, side_of
+from gpubench.plotting.style import GRID, colour_of, label_of, use_log_ticks
+from gpubench.plotting.units import format_size, format_time
 
 ROW_INCHES = (13.0, 4.2)
 MOST_LABELS = 12

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from plotting.units import format_ratio, format_size
+from gpubench.plotting.units import format_ratio, format_size
 
 Curve = dict[int, float]  # seconds by size, or by the value of a parameter
 
@@ -103,6 +103,7 @@ class Series:
     hardware: Hardware
     along: str = ""  # the parameter on the x axis; empty for the size
     curves: dict[Track, Curve] = field(default_factory=dict)
+    busy: dict[str, Curve] = field(default_factory=dict)  # the GPU, by traced function
     work: dict[int, Work] = field(default_factory=dict)
     crossovers: list[Crossover] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

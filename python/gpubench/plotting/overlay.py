@@ -4,9 +4,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 
-from plotting.panels import finish_speedups, finish_times, plot_speedup
-from plotting.runs import Series, is_whole_call, side_of
-from plotting.style import DASHES, colour_of, label_of
+from gpubench.plotting.panels import finish_speedups, finish_times, plot_speedup
+from gpubench.plotting.runs import Series, is_whole_call, side_of
+from gpubench.plotting.style import DASHES, colour_of, label_of
 
 MARKERS = "os^Dv"
 
@@ -26,7 +26,7 @@ def draw_overlay(row: SubFigure, panels: list[Axes], by_machine: dict[str, Serie
             )
             sides[0][side] = None
         for pair in series.crossovers:
-            plot_speedup(panels[1], pair, style)
+            plot_speedup(panels[1], pair, colour_of(pair.challenger), style)
             sides[1][pair.challenger] = None
 
     first = next(iter(by_machine.values()))

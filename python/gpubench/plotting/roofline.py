@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter
 
-from plotting.runs import Run, Series
-from plotting.style import DASHES, use_log_axes
+from gpubench.plotting.runs import Run, Series
+from gpubench.plotting.style import DASHES, use_log_axes
 
 MARKERS = "osD^vP*X"
 

@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from plotting.runs import (
+from gpubench.plotting.runs import (
     Answer,
     Crossing,
     Crossover,
@@ -243,6 +243,9 @@ def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]
         position = max(int(positive(row["params"], along) if along else row["size"]), 1)
         times[key, track, position] = positive(row, "real_time") * 1e-9
         found[key].doubts[track, position] = doubt_in(row)
+        if (trace := row.get("function", {}).get("trace")) and trace["busy_time"]:
+            busy = found[key].busy.setdefault(track.variant, {})
+            busy[position] = positive(trace, "busy_time") * 1e-9
         if row["work"]["flops"] and row["work"]["bytes"]:
             found[key].work[position] = Work(*(positive(row["work"], one) for one in Work._fields))
     for (key, track, position), seconds in sorted(times.items(), key=lambda item: item[0][2]):

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element
 
-from plotting.elements import Cell, add, add_definitions, add_table
-from plotting.overview import compared, title_of
-from plotting.runs import Crossover, Run, Series
-from plotting.style import label_of
+from gpubench.plotting.elements import Cell, add, add_definitions, add_table
+from gpubench.plotting.overview import compared, title_of
+from gpubench.plotting.runs import Crossover, Run, Series
+from gpubench.plotting.style import label_of
 
 MOST_OPEN = 3
 STYLES = {"crosses": "wins", "always": "wins", "never": "loses"}
@@ -37,7 +37,12 @@ def add_grid(parent: Element, run: Run, found: list[Series]) -> None:
         lines.append((title_of(series), [outcome(pairs.get(side)) for side in sides]))
     heading = ["Wins", *(label_of(side, run.hardware) for side in sides)]
     add_table(parent, heading, lines, "grid")
-    key = add(parent, "p", "OpenMP races one core, and the GPU the CPU's best: ", class_="quiet")
+    key = add(
+        parent,
+        "p",
+        "The GPU races the CPU's best, and the others its first variant: ",
+        class_="quiet",
+    )
     for style, meaning in (("wins", "wins"), ("level", "no clear lead"), ("loses", "loses")):
         add(key, "span", meaning, class_=f"key {style}")
 

@@ -1,15 +1,15 @@
 """What all the pictures have in common, and writing them."""
 
 import io
+from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from plotting.runs import Hardware
-from plotting.units import format_size
+from gpubench.plotting.runs import Hardware, Series
+from gpubench.plotting.units import format_size
 
 # Okabe and Ito's colours and two of Tol's, which stay apart for colour-blind readers.
 COLOURS = {
@@ -24,23 +24,27 @@ COLOURS = {
     "gpu-overlap": "#cc79a7",
     "gpu-mapped": "#56b4e9",
 }
+OTHER_COLOURS = ("#7f7f7f", "#0072b2", "#332288", "#56b4e9", "#cc79a7", "black")
 DASHES = ("-", "--", ":", "-.")
 GRID = "#e4e4e4"
 DOTS_PER_INCH = 110
 
-matplotlib.rcParams.update(
-    {
-        "text.parse_math": False,  # a $ in a name is only a $
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlesize": "medium",
-        "axes.axisbelow": True,
-        "legend.edgecolor": "none",
-    }
-)
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a name is only a $
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": "medium",
+    "axes.axisbelow": True,
+    "legend.edgecolor": "none",
+}
 
 
-def colour_of(side: str) -> str:
+def colour_of(side: str, series: Series | None = None) -> str:
+    """Within a series, CPU variants with names of a user's own differ in colour too."""
+    tracks = series.curves if series else ()
+    names = [track.variant for track in tracks if not track.on_gpu and track.variant not in COLOURS]
+    if side in names:
+        return OTHER_COLOURS[names.index(side) % len(OTHER_COLOURS)]
     return COLOURS.get(side, "black")
 
 

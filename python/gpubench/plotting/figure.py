@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure, SubFigure
 
-from plotting.overlay import draw_overlay
-from plotting.panels import draw_speedups, draw_split, draw_times, phases_of
-from plotting.runs import Run, Series
+from gpubench.plotting.overlay import draw_overlay
+from gpubench.plotting.panels import draw_speedups, draw_split, draw_times, phases_of
+from gpubench.plotting.runs import Run, Series
 
 PANEL_INCHES = (5.2, 4.5)
 

@@ -4,8 +4,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from plotting.runs import Crossover, Run, Series
-from plotting.style import GRID, colour_of, label_of, use_log_ticks
+from gpubench.plotting.runs import Crossover, Run, Series
+from gpubench.plotting.style import GRID, colour_of, label_of, use_log_ticks
 
 ROW_INCHES = 0.56
 

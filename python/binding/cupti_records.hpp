@@ -1,0 +1,38 @@
+// What is read of CUPTI's activity records, since the build may lack its headers. Later versions of
+// a record add fields only after these; a test checks that against the toolkit's headers.
+#pragma once
+
+#include <cstdint>
+
+namespace gpubench::python::cupti {
+
+// NOLINTBEGIN(performance-enum-size): as the library has them
+enum class Kind : std::uint32_t { copy = 1, fill = 2, kernel = 10, wait = 38 };
+enum class WaitKind : std::uint32_t { event = 1, between_streams = 2, stream = 3, context = 4 };
+// NOLINTEND(performance-enum-size)
+enum class CopyKind : std::uint8_t {
+  upload = 1,
+  download = 2,
+  upload_to_texture = 3,
+  download_from_texture = 4,
+  within_host = 9
+};
+
+/// A kernel, a fill or a copy. Times are in nanoseconds.
+struct Work {
+  Kind kind;
+  CopyKind copy_kind;   ///< of a copy
+  std::uint64_t bytes;  ///< not of a kernel
+  std::uint64_t start;
+  std::uint64_t end;
+};
+
+struct Wait {
+  Kind kind;
+  WaitKind wait_kind;
+};
+
+constexpr int has_other_subscriber = 39;
+constexpr std::uint32_t flush_forced = 1;
+
+}  // namespace gpubench::python::cupti

@@ -1,0 +1,169 @@
+#include "python/binding/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "gpubench/errors.hpp"
+#include "libraries/shared_library.hpp"
+
+namespace gpubench::python {
+namespace {
+
+// From cuda.h, which the build may lack.
+constexpr int no_device = 100;
+constexpr int stub_library = 34;
+enum class Attribute : int {  // NOLINT(performance-enum-size): as the driver takes it
+  multiprocessors = 16,
+  watchdog = 17,
+  integrated = 18,
+  cache_bytes = 38,
+  major = 75,
+  minor = 76
+};
+
+void* primary_context = nullptr;
+
+const libraries::SharedLibrary& driver() {
+  static const libraries::SharedLibrary library("libcuda.so.1");
+  return library;
+}
+
+template <class... Arguments>
+int status_of(const char* function, Arguments... arguments) {
+  return driver().get<int(Arguments...)>(function)(arguments...);
+}
+
+void require_done(int status, const char* what) {
+  if (status == 0) return;
+  const char* text = nullptr;
+  status_of("cuGetErrorString", status, &text);
+  throw DeviceError(
+      fmt::format("{}: {} (error {})", what, text == nullptr ? "unknown" : text, status));
+}
+
+template <class... Arguments>
+void call(const char* function, Arguments... arguments) {
+  require_done(status_of(function, arguments...), function);
+}
+
+/// Puts back whatever context the user's code had made current. It is in timed calls, so its
+/// functions are looked up once.
+class InPrimaryContext {
+ public:
+  InPrimaryContext() { require_done(functions().first(primary_context), "choosing the GPU"); }
+  InPrimaryContext(const InPrimaryContext&) = delete;
+  InPrimaryContext& operator=(const InPrimaryContext&) = delete;
+  ~InPrimaryContext() {
+    void* popped = nullptr;
+    pop_(&popped);
+  }
+
+ private:
+  using PushAndPop = std::pair<int (*)(void*), int (*)(void**)>;
+
+  static const PushAndPop& functions() {
+    static const PushAndPop found{driver().get<int(void*)>("cuCtxPushCurrent_v2"),
+                                  driver().get<int(void**)>("cuCtxPopCurrent_v2")};
+    return found;
+  }
+
+  int (*pop_)(void**) = functions().second;
+};
+
+std::string text_from(const char* function, int device) {
+  std::array<char, 256> text{};
+  call(function, text.data(), static_cast<int>(text.size()), device);
+  return text.data();
+}
+
+class DriverGpu final : public Gpu {
+ public:
+  explicit DriverGpu(int device) : nvml_(text_from("cuDeviceGetPCIBusId", device)) {
+    const auto attribute = [&](Attribute which) {
+      int value = 0;
+      call("cuDeviceGetAttribute", &value, which, device);
+      return value;
+    };
+    std::size_t memory_bytes = 0;
+    int version = 0;
+    call("cuDeviceTotalMem_v2", &memory_bytes, device);
+    call("cuDriverGetVersion", &version);
+    // Never released, as the libraries go on using it.
+    call("cuDevicePrimaryCtxRetain", &primary_context, device);
+    info_ = {.name = text_from("cuDeviceGetName", device),
+             .index = device,
+             .compute_capability =
+                 fmt::format("{}.{}", attribute(Attribute::major), attribute(Attribute::minor)),
+             .multiprocessors = attribute(Attribute::multiprocessors),
+             .memory_bytes = memory_bytes,
+             .cache_bytes = static_cast<std::size_t>(attribute(Attribute::cache_bytes)),
+             .driver = driver_release(),
+             .driver_cuda = cuda_version(version),
+             .has_watchdog = attribute(Attribute::watchdog) != 0,
+             .shares_host_memory = attribute(Attribute::integrated) != 0,
+             .launches_block = launches_block()};
+  }
+
+  [[nodiscard]] const GpuInfo& info() const override { return info_; }
+  GpuState state() override { return nvml_.state(); }
+  std::set<Disturbance> disturbances() override { return nvml_.throttling(); }
+
+  std::function<void()> waking_work() override {
+    return [] { std::ignore = succeeds([] { fill_and_download(4 << 20); }); };
+  }
+
+  bool recover() override { return succeeds(wait_for_gpu); }
+
+ private:
+  static bool succeeds(void (*work)()) try {
+    work();
+    return true;
+  } catch (const DeviceError&) {
+    return false;
+  }
+
+  GpuInfo info_;
+  Nvml nvml_;
+};
+
+}  // namespace
+
+std::unique_ptr<Gpu> open_current_gpu() try {
+  const int status = status_of("cuInit", 0U);
+  if (status == stub_library) throw GpuUnavailable(no_driver_installed);
+  if (status == no_device) throw GpuUnavailable(no_gpu_in_view);
+  require_done(status, "CUDA did not start");
+  int device = 0;
+  if (status_of("cuCtxGetDevice", &device) != 0) call("cuDeviceGet", &device, 0);
+  return std::make_unique<DriverGpu>(device);
+} catch (const Unavailable&) {
+  throw GpuUnavailable(no_driver_installed);
+} catch (const DeviceError& error) {
+  throw GpuUnavailable(error.what());
+}
+
+void wait_for_gpu() {
+  static auto* const synchronize = driver().get<int()>("cuCtxSynchronize");
+  const InPrimaryContext current;
+  require_done(synchronize(), "waiting for the GPU");
+}
+
+void fill_and_download(std::size_t bytes) {
+  const InPrimaryContext current;
+  std::vector<std::byte> host(bytes);
+  std::uint64_t memory = 0;
+  call("cuMemAlloc_v2", &memory, bytes);
+  int status = status_of("cuMemsetD8_v2", memory, static_cast<unsigned char>(0), bytes);
+  if (status == 0)
+    status = status_of("cuMemcpyDtoH_v2", static_cast<void*>(host.data()), memory, bytes);
+  status_of("cuMemFree_v2", memory);
+  require_done(status, "filling the GPU's memory");
+}
+
+}  // namespace gpubench::python

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "src/results/results.hpp"
+
+namespace gpubench::python {
+
+/// What the GPU does from `launch` until `wait` returns. Only the waits in `launch` are counted.
+/// `library` is CUPTI's file. Throws Unavailable if it cannot tell.
+GpuTrace trace_call(const std::string& library, const Call& launch, const Call& wait);
+
+}  // namespace gpubench::python

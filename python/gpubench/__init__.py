@@ -1,0 +1,24 @@
+"""From what size does the GPU pay? `race` times your functions, and `run` a built-in workload."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gpubench.builtin import run
+    from gpubench.racing import race
+    from gpubench.result import Result
+
+__all__ = ["Result", "race", "run"]
+
+_MODULES = {"Result": "result", "race": "racing", "run": "builtin"}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, as the plots also run where the compiled module was not built."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'gpubench' has no attribute {name!r}")
+    return getattr(import_module(f"gpubench.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,49 @@
+"""How an exception ends a point."""
+
+import traceback
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+PACKAGE = Path(__file__).parent
+LONGEST_SUMMARY = 200
+OUT_OF_MEMORY = ("OutOfMemory", "RESOURCE_EXHAUSTED", "OUT_OF_MEMORY")  # as the GPU libraries say
+
+
+class PointError(Exception):
+    """Found by gpubench itself, so a traceback would not help."""
+
+
+class UnavailableError(PointError):
+    """Skips the point rather than failing it."""
+
+
+class SizeRefusedError(UnavailableError):
+    """The inputs cannot be made at a size that the user did not ask for."""
+
+
+class Ending(NamedTuple):
+    kind: Literal["failed", "skipped", "refused"]
+    reason: str
+    traceback: str = ""
+
+
+def as_utf8(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def ending_for(error: Exception) -> Ending:
+    if isinstance(error, SizeRefusedError):
+        return Ending("refused", as_utf8(str(error)))
+    if isinstance(error, PointError):
+        kind: Literal["skipped", "failed"] = (
+            "skipped" if isinstance(error, UnavailableError) else "failed"
+        )
+        return Ending(kind, as_utf8(str(error)))
+
+    details = traceback.TracebackException.from_exception(error)
+    details.stack[:] = [frame for frame in details.stack if Path(frame.filename).parent != PACKAGE]
+    summary = "".join(details.format_exception_only()).partition("\n")[0]
+    summary = as_utf8(summary[:LONGEST_SUMMARY].rstrip("."))
+    if isinstance(error, MemoryError) or any(words in summary for words in OUT_OF_MEMORY):
+        return Ending("skipped", summary)
+    return Ending("failed", summary, as_utf8("".join(details.format())))

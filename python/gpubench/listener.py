@@ -1,0 +1,53 @@
+"""What a user sees while a run goes on."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+from gpubench.errors import Ending, ending_for
+
+
+class Listener:
+    """The compiled module calls the methods, between timed calls."""
+
+    def __init__(self, shows_progress: bool | None) -> None:
+        if shows_progress is None:
+            shows_progress = "ipykernel" in sys.modules or sys.stderr.isatty()
+        self.stopped_by: BaseException | None = None  # as a rule, Ctrl-C
+        self.aliases: dict[str, str] = {}  # what to call the files that hold a user's arrays
+        self.is_quiet = False
+        self._said: set[str] = set()
+        self._bar: tqdm[Any] = tqdm(
+            total=1,
+            disable=not shows_progress,
+            leave=False,
+            mininterval=0.25,
+            miniters=0,
+            bar_format="{percentage:3.0f}%|{bar:20}| {elapsed} {desc}",
+        )
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def with_aliases(self, text: str) -> str:
+        for file, alias in self.aliases.items():
+            text = text.replace(file, alias)
+        return text
+
+    def notice(self, text: str) -> None:
+        text = self.with_aliases(text)
+        if text not in self._said and not self.is_quiet:
+            self._said.add(text)
+            self._bar.write(f"gpubench: {text}", file=sys.stderr)
+
+    def steps(self, done: int, total: int) -> None:
+        self._bar.n, self._bar.total = done, total
+
+    def progress(self, text: str) -> None:
+        self._bar.set_description_str(text, refresh=False)
+        self._bar.last_print_n = self._bar.n  # or it would not redraw after going back to 0
+        self._bar.update(0)
+
+    def explain(self, error: Exception) -> Ending:
+        return ending_for(error)

@@ -1,0 +1,189 @@
+"""Racing a user's own functions."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gpubench import _core
+from gpubench.arrays import HOST, LIBRARIES, TYPES, library_named, nearest_type
+from gpubench.builtin import input_flags, only
+from gpubench.calls import CpuFunction, GpuFunction, Tracer
+from gpubench.flags import flags_for, text_of
+from gpubench.inputs import Arguments, Inputs, arrays_in
+from gpubench.listener import Listener
+from gpubench.pools import libraries_in_use
+from gpubench.result import Result, finish
+from gpubench.tracing import no_trace
+from gpubench.tracing import trace as trace_call
+
+Function = Callable[..., Any]
+GpuEntry = Function | tuple[Function, str]
+
+
+class Entry(NamedTuple):
+    function: Function
+    is_on_gpu: bool
+    arrays: str
+
+
+@dataclass(frozen=True)
+class Race:
+    """What the compiled module is given."""
+
+    name: str
+    entries: dict[str, Entry]
+    inputs: Inputs
+    rtol: float | None
+    atol: float | None
+    tracer: Tracer
+
+    @property
+    def dtype(self) -> str:
+        return nearest_type(self.inputs.main_dtype()) or "f64"
+
+    @property
+    def other_dtype(self) -> str:
+        """NumPy's name for the inputs' type, if it is none of gpubench's."""
+        name = self.inputs.main_dtype().name
+        return "" if name == TYPES[self.dtype].__name__ else name
+
+    def bind(self, name: str, arguments: Arguments) -> CpuFunction:
+        function, is_on_gpu, arrays = self.entries[name]
+        if not is_on_gpu:
+            return CpuFunction(function, arguments)
+        return GpuFunction(function, arguments, arrays, library_named(arrays), self.tracer)
+
+
+def named(given: Any, side: str, taken: Iterable[str] = ()) -> dict[str, Any]:
+    """A lone function keeps its own name, if that will do."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    name = getattr(given[0] if isinstance(given, tuple) and given else given, "__name__", "")
+    return {name if re.fullmatch(r"\w+", name, re.ASCII) and name not in taken else side: given}
+
+
+def entries_for(cpu: Any, gpu: Any, arrays: str | None) -> dict[str, Entry]:
+    entries = {name: Entry(function, False, HOST) for name, function in named(cpu, "cpu").items()}
+    if not entries:
+        raise ValueError("cpu is empty; its first function is what the others are verified against")
+    for name, given in ({} if gpu is None else named(gpu, "gpu", entries)).items():
+        function, library = (
+            given if isinstance(given, tuple) and len(given) == 2 else (given, arrays)
+        )
+        if name in entries:
+            raise ValueError(f"{name!r} is in both cpu and gpu; rename one")
+        if not isinstance(library, str) or library not in LIBRARIES:
+            raise ValueError(
+                f"arrays is {library!r} for {name}; say what it takes: 'torch', 'cupy', 'jax' or "
+                "'numba' arrays on the GPU, or 'numpy' if it does its own copies"
+            )
+        entries[name] = Entry(function, True, library)
+    for name, entry in entries.items():
+        if not isinstance(name, str) or not callable(entry.function):
+            kind = type(entry.function).__name__
+            raise TypeError(f"{name!r} is a {kind}; give a function, or {{'name': function}}")
+        if name.startswith("gpu-") and not entry.is_on_gpu:  # as the GPU's crossovers are named
+            raise ValueError(f"a CPU function cannot be named {name!r}; rename it")
+    return entries
+
+
+def tolerance(name: str, value: float | None, limit: float) -> float | None:
+    if value is not None and not 0 <= value < limit:
+        raise ValueError(f"{name} is {value}; it must be from 0 to under {limit}")
+    return None if value is None else float(value)
+
+
+def add_built_in(
+    results: _core.Results, flags: list[str], inputs: Inputs, sizes: list[int], listener: Listener
+) -> None:
+    """Measures a workload on the inputs of each size."""
+    seen = set()
+    for size in sizes:
+        arrays = arrays_in(inputs.at(size))
+        if arrays[0].size in seen:
+            continue
+        seen.add(arrays[0].size)
+        try:
+            with input_flags(arrays, listener) as files:
+                listener.is_quiet = True  # of conversions, and of a missing GPU again
+                results.add_run(_core.run([*flags, *files], listener))
+        except _core.InputError as error:
+            listener.is_quiet = False
+            listener.notice(f"against is left out at {size}: {error}")
+        listener.is_quiet = False
+        if listener.stopped_by:
+            return
+
+
+def race(
+    make: Callable[[int], Any],
+    cpu: Function | Mapping[str, Function],
+    gpu: GpuEntry | Mapping[str, GpuEntry] | None = None,
+    *,
+    arrays: str | None = None,
+    sizes: str | Iterable[float] = "1e1..1e8",
+    name: str = "race",
+    rtol: float | None = None,
+    atol: float | None = None,
+    against: str | None = None,
+    max_time: float | None = None,
+    max_memory: int | str | None = None,
+    quick: bool = False,
+    require_gpu: bool = False,
+    trace: bool = True,
+    progress: bool | None = None,
+) -> Result:
+    """Verifies and times functions at each size, and finds from what size each pays.
+
+    make: Gives a size's input as a NumPy array, or a tuple of arguments.
+    cpu: A function, or {name: function}. The first is what all are verified against.
+    gpu: The same. An entry may be (function, arrays), to mix libraries.
+    arrays: What GPU functions take: "torch", "cupy", "jax" or "numba" arrays on the device, or
+        "numpy" if they do their own copies.
+    sizes: As "1e1..1e8", or a list.
+    name: For the answer, and the rows of a saved file.
+    rtol, atol: A value may be off by atol + rtol * abs(expected).
+    against: A built-in workload to measure on the same data.
+    max_time: Seconds for one function at one size; a slower one is skipped there. 30 by default.
+    max_memory: Bytes, or as "8GB".
+    quick: Short samples, and no sizes in between.
+    require_gpu: Raise if there is none.
+    trace: Whether to trace one GPU call at each size with CUPTI.
+    progress: Whether to show a bar. By default, on a terminal and in a notebook.
+
+    After Ctrl-C, the KeyboardInterrupt has the finished points as its `result`.
+    """
+    entries = entries_for(cpu, gpu, arrays)
+    if name == against:
+        raise ValueError(f"name and against are both {name!r}; choose another name")
+    tolerances = tolerance("rtol", rtol, 1), tolerance("atol", atol, math.inf)
+    size_list = _core.parse_sizes(text_of(sizes))
+    flags = flags_for({"max_time": max_time, "max_memory": max_memory})
+    inputs = Inputs(make, size_list)
+    contest = Race(name, entries, inputs, *tolerances, trace_call if trace else no_trace)
+    built_in = (
+        [*flags, only(against), "--quick", "--no-refine", "--transfer=pageable,staged"]
+        if against
+        else []
+    )
+    flags += flags_for({"sizes": size_list, "quick": quick, "require_gpu": require_gpu})
+
+    with closing(Listener(progress)) as listener:
+        if built_in:
+            if not arrays_in(inputs.smallest):
+                raise ValueError("against needs inputs that are NumPy arrays")
+            with input_flags(arrays_in(inputs.smallest), listener) as files:
+                _core.check([*built_in, *files])
+        libraries_in_use()  # PyTorch settles its number of threads when it is first asked
+        results = _core.race(flags, contest, listener)
+        try:
+            if built_in and not listener.stopped_by:
+                add_built_in(results, built_in, inputs, results.sizes(), listener)
+        except KeyboardInterrupt as interrupt:
+            listener.stopped_by, results.interrupted = interrupt, True
+    for key, (version, pool) in libraries_in_use().items():
+        results.add_library(key, version, *pool)
+    return finish(results, listener)

@@ -1,0 +1,35 @@
+"""Finding out with CUPTI what a call does on the GPU."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import cast
+
+from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
+
+from gpubench import _core
+
+
+@cache
+def cupti_file() -> str | None:
+    """The one that a library has loaded, or else one from NVIDIA's wheels or a toolkit."""
+    try:
+        return cast("str | None", load_nvidia_dynamic_lib("cupti").abs_path)
+    except DynamicLibNotFoundError:
+        return None
+
+
+def trace(
+    launch: Callable[[], None], wait: Callable[[], None]
+) -> tuple[_core.GpuTrace | None, str]:
+    """The trace, or why there is none."""
+    cupti = cupti_file()
+    if cupti is None:
+        return None, "CUPTI was not found; pip install nvidia-cuda-cupti"
+    try:
+        return _core.trace(cupti, launch, wait), ""
+    except _core.Unavailable as error:
+        return None, str(error)
+
+
+def no_trace(launch: Callable[[], None], wait: Callable[[], None]) -> tuple[None, str]:
+    return None, "trace is off"

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Installs a wheel or a git URL into a new virtual environment, and uses it with nothing else on PATH.
+set -euo pipefail
+root=$(realpath "$(dirname "$0")/..")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+python3 -m venv "$scratch/venv"
+"$scratch/venv/bin/pip" install --quiet "$1"
+cd "$scratch"
+bare() { env -i HOME="$scratch" PATH="$scratch/venv/bin" "$@"; }
+bare gpubench --filter=histc --sizes=1e1..1e6 --quick --gpu-from=results/histc.json --json=run.json
+bare gpubench-plot run.json -o run.html
+bare python "$root/tests/python/installed.py"

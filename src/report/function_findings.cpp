@@ -1,0 +1,230 @@
+// The parts of an answer that only a race of functions has.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "src/analysis/statistics.hpp"
+#include "src/io/numbers.hpp"
+#include "src/io/strings.hpp"
+#include "src/report/answer.hpp"
+#include "src/report/sections.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double slow_first_call = 0.02;  // seconds
+constexpr double far_slower_at_first = 10;
+constexpr double mostly_idle = 0.5;  // as the share of a call for which the GPU is busy
+
+double seconds_of(const Row& row) { return time_of(row).median; }
+
+/// By size, the calls that were traced: resident ones, unless the function does its own copies.
+std::map<std::size_t, const Row*> traced_rows(const Series& series, const std::string& name) {
+  auto rows = best_rows(series, {name, Target::gpu, name, Timer::resident});
+  if (rows.empty())
+    rows = best_rows(series, {name, Target::gpu, name, Timer::total, Transfer::pageable});
+  return rows;
+}
+
+/// The largest size at which the CPU is faster, as that needs explaining; or else the smallest.
+const Row& most_telling_row(const std::map<std::size_t, const Row*>& rows, const Series& series) {
+  const auto on_cpu = best_rows(series, {.target = Target::cpu});
+  for (const auto& [size, row] : rows | std::views::reverse) {
+    if (on_cpu.contains(size) && seconds_of(*on_cpu.at(size)) < seconds_of(*row)) return *row;
+  }
+  return *rows.begin()->second;
+}
+
+std::string trace_text(const Row& row, const GpuTrace& trace) {
+  std::vector parts{fmt::format("{} launch{}", trace.kernels, trace.kernels == 1 ? "" : "es"),
+                    counted(trace.waits, "wait")};
+  if (trace.copies > 0) {
+    parts.push_back(fmt::format("{} {}cop{} ({})", trace.copies, row.id.transfer ? "" : "hidden ",
+                                trace.copies == 1 ? "y" : "ies", format_bytes(trace.copied_bytes)));
+  }
+  // The traced call is another than those timed, and may be the slower.
+  const double call = seconds_of(row);
+  return fmt::format("at {}, {}; the GPU is busy for {} of the call's {}.",
+                     format_size(row.id.point.size), listed(parts, "and"),
+                     trace.busy < call ? format_time(trace.busy) : "all", format_time(call));
+}
+
+void add_traces(const Series& series, std::vector<Answer::Line>& lines) {
+  bool launches_much = false;
+  bool waits = false;
+  std::vector<std::string> unchecked;
+  std::string why_unchecked;
+  for (const std::string& name : variants_in(series, Target::gpu)) {
+    const auto rows = traced_rows(series, name);
+    if (rows.empty()) continue;
+    const Row& row = most_telling_row(rows, series);
+    const FunctionInfo function = row.function.value_or(FunctionInfo{});
+    if (!function.trace) {
+      unchecked.push_back(name);
+      why_unchecked = function.why_no_trace;
+      continue;
+    }
+    lines.push_back({fmt::format("What {} does", name), trace_text(row, *function.trace)});
+    if (function.trace->busy >= mostly_idle * seconds_of(row)) continue;
+    launches_much |= function.trace->kernels > 2;
+    waits |= function.trace->waits > (row.id.transfer ? 2 : 0);
+  }
+  if (launches_much)
+    lines.push_back({"Launch less", "fuse the steps, or give each call more data."});
+  if (waits) {
+    lines.push_back({"Wait less",
+                     "reading a value on the host waits for the GPU, as does a result whose length "
+                     "depends on the data."});
+  }
+  if (!unchecked.empty()) {
+    lines.push_back({"Not checked", fmt::format("whether {} ran on the GPU at all: {}.",
+                                                listed(unchecked), why_unchecked)});
+  }
+}
+
+std::string fastest_on_gpu(const Series& series) {
+  if (variants_in(series, Target::gpu).size() < 2) return "";
+  std::vector<std::string> parts;
+  for (const auto& [side, how] :
+       {std::pair(Side{"", Target::gpu, "", Timer::resident}, "on resident data"),
+        {Side{"", Target::gpu, "", Timer::total, Transfer::pageable}, "with the copies"}}) {
+    const auto rows = best_rows(series, side);
+    if (rows.empty()) continue;
+    const auto& [size, row] = *rows.rbegin();
+    parts.push_back(fmt::format("{} {} at {}", row->id.point.variant, how, format_size(size)));
+  }
+  return parts.empty() ? "" : listed(parts, "and") + '.';
+}
+
+/// Those that took far longer than the calls after them, or than any should if none was timed.
+std::string slow_first_calls(const Series& series, const Results& results) {
+  std::map<std::string, std::vector<const FirstCall*>> slow;
+  for (const FirstCall& first : results.first_calls) {
+    if (first.point.series != series.id.series || first.call < slow_first_call) continue;
+    const auto transfer =
+        first.point.target == Target::gpu ? std::optional(Transfer::pageable) : std::nullopt;
+    const auto later =
+        on_log_curve(first.point.size, curve_of(series, {first.point, Timer::total, transfer}));
+    const bool is_smallest = first.point.size <= *positions_in(series).begin();
+    if (later ? first.call > far_slower_at_first * *later : is_smallest)
+      slow[first.point.variant].push_back(&first);
+  }
+  const auto parts = names_of(slow, [](const auto& entry) {
+    const auto& [name, calls] = entry;
+    return fmt::format(
+        "{} took {} at {}{}", name, format_time(calls[0]->call), format_size(calls[0]->point.size),
+        calls.size() > 1
+            ? fmt::format(" (and was slow at {})", counted(calls.size() - 1, "more size"))
+            : "");
+  });
+  return parts.empty() ? "" : listed(parts, "and") + ", as compiling or loading does; not counted.";
+}
+
+/// Against a built-in workload that was measured on the same data, at the largest size.
+std::string against_tuned_code(const Series& series, const Results& results) {
+  std::string workload;
+  std::vector<std::string> parts;
+  const auto compare = [&](const Side& side, const char* where) {
+    const auto ours = best_rows(series, side);
+    for (const auto& [size, row] : ours | std::views::reverse) {
+      const Row* best = nullptr;
+      for (const Row& other : results.rows) {
+        if (other.function || other.id.point.target != side.target ||
+            other.id.timer != side.timer ||
+            other.id.point.size != row->function.value_or(FunctionInfo{}).elements)
+          continue;
+        if (best == nullptr || seconds_of(other) < seconds_of(*best)) best = &other;
+      }
+      if (best == nullptr) continue;
+      workload = best->id.point.series.workload;
+      parts.push_back(fmt::format("{} {} at {}",
+                                  faster_or_slower(seconds_of(*row) / seconds_of(*best)), where,
+                                  format_size(size)));
+      return;
+    }
+  };
+  compare({.target = Target::cpu}, "on the CPU");
+  compare({"", Target::gpu, "", Timer::resident}, "on the GPU");
+  compare({"", Target::gpu, "", Timer::total, Transfer::pageable}, "with the copies");
+  return parts.empty() ? ""
+                       : fmt::format("gpubench's own {} is {}.", workload, listed(parts, "and"));
+}
+
+/// Neighbouring sizes at which the same CPU function is the one to use.
+struct Choice {
+  std::string name;  ///< empty where one looks faster than the first, but that is not certain
+  std::size_t from;
+  std::size_t to;
+};
+
+std::string choice_at(const Row& fastest, const std::vector<Crossover>& crossovers) {
+  const PointId& point = fastest.id.point;
+  for (const Crossover& one : crossovers) {
+    if (one.pairing.challenger.variant != point.variant || !one.speedups.contains(point.size))
+      continue;
+    const SpeedupEstimate& here = one.speedups.at(point.size);
+    if (here.lead != Lead::ahead)
+      return here.speedup.median < promising ? one.pairing.baseline.variant : "";
+  }
+  return point.variant;
+}
+
+std::vector<Choice> choices_in(const Series& series, const std::vector<Crossover>& crossovers) {
+  std::vector<Choice> all;
+  for (const auto& [size, row] : best_rows(series, {.target = Target::cpu})) {
+    const std::string name = choice_at(*row, crossovers);
+    if (all.empty() || all.back().name != name) all.push_back({name, size, size});
+    all.back().to = size;
+  }
+  return all;
+}
+
+std::string choice_text(const Choice& choice) {
+  const std::string name = choice.name.empty() ? "none for certain" : choice.name;
+  if (choice.from == choice.to) return fmt::format("{} at {}", name, format_size(choice.to));
+  return fmt::format("{} from {} to {}", name, format_size(choice.from), format_size(choice.to));
+}
+
+/// Two functions have one crossover; those of more would crowd the answer.
+Answer::Line on_the_cpu(const Series& series, const std::vector<Crossover>& crossovers,
+                        const Results& results) {
+  const auto target_of = [](const Crossover& one) { return one.pairing.challenger.target; };
+  const auto count = std::ranges::count(crossovers, Target::cpu, target_of);
+  if (count < 2)
+    return {"On the CPU", count == 0 ? "" : sentence_for(crossovers[0], series, results)};
+  return {"Fastest on the CPU",
+          listed(names_of(choices_in(series, crossovers), choice_text), "and") + '.'};
+}
+
+}  // namespace
+
+std::string choice_of_function(const Series& series, const std::vector<Crossover>& crossovers) {
+  const auto fastest = best_rows(series, {.target = Target::cpu});
+  if (fastest.empty()) return "no two functions could be compared.";
+  const auto& [largest, best] = *fastest.rbegin();
+  const std::string& name = best->id.point.variant;
+  if (variants_in(series, Target::cpu).size() == 1) {
+    return fmt::format("only {} was timed, and takes {} at {}.", name,
+                       format_time(seconds_of(*best)), format_size(largest));
+  }
+  const Choice last = choices_in(series, crossovers).back();
+  if (!last.name.empty()) return fmt::format("use {}.", choice_text(last));
+  return fmt::format("{} looks fastest at {}, but that is not certain.", name,
+                     format_size(largest));
+}
+
+std::vector<Answer::Line> findings_on_functions(const Series& series,
+                                                const std::vector<Crossover>& crossovers,
+                                                const Results& results) {
+  std::vector<Answer::Line> lines{on_the_cpu(series, crossovers, results),
+                                  {"Fastest on the GPU", fastest_on_gpu(series)}};
+  add_traces(series, lines);
+  lines.push_back({"First call", slow_first_calls(series, results)});
+  lines.push_back({"Tuned code", against_tuned_code(series, results)});
+  if (std::ranges::count(results.skipped, Status::no_gpu, &Skipped::status) > 0)
+    lines.push_back({"No GPU", results.machine.why_no_gpu + '.'});
+  return lines;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,132 @@
+"""The real array libraries, and the examples: on the GPU if there is one, and on the CPU."""
+
+import os
+
+import numpy as np
+import pytest
+
+from conftest import ROOT, python, quick_race, reasons, rows_of, values
+from gpubench import arrays
+from gpubench.calls import GpuFunction
+
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX leaves other tests no memory
+
+
+@pytest.fixture(scope="module")
+def has_gpu():
+    probe = quick_race(gpu=np.sum, arrays="numpy", trace=False)
+    return bool(probe.to_dict()["gpubench"]["machine"]["gpu"])
+
+
+@pytest.fixture
+def gpu(has_gpu):
+    if not has_gpu:
+        pytest.skip("needs a GPU")
+
+
+def singles(size):
+    return values(size, "f4")
+
+
+def numba_double():
+    cuda = pytest.importorskip("numba.cuda")
+
+    @cuda.jit
+    def kernel(data):
+        if (k := cuda.grid(1)) < data.size:
+            data[k] *= 2
+
+    return lambda data: kernel[(data.size + 255) // 256, 256](data)
+
+
+@pytest.mark.parametrize("library", ["torch", "cupy", "jax", "numba"])
+def test_a_race_on_the_gpu(library, gpu):
+    pytest.importorskip(library)
+    double = numba_double() if library == "numba" else lambda x: x * 2
+    result = quick_race(singles, lambda x: x * 2, double, arrays=library, max_time=30)
+    assert result.ok, result.answer
+    rows = rows_of(result, "gpu")
+    assert [row["timer"] for row in rows] == ["resident", "h2d", "d2h", "total"]
+    assert rows[0]["function"]["trace"]["kernels"] >= 1
+
+
+def test_work_on_another_stream_is_waited_for(gpu):
+    torch = pytest.importorskip("torch")
+    stream = torch.cuda.Stream()
+
+    def aside(data):
+        with torch.cuda.stream(stream):
+            torch.cuda._sleep(4_000_000)  # cycles, and so over a millisecond
+            return data * 2
+
+    result = quick_race(singles, lambda x: x * 2, aside, arrays="torch", max_time=30)
+    assert rows_of(result, "aside")[0]["real_time"] > 1e6
+
+
+def round_trip(library, function, *arguments):
+    bound = GpuFunction(function, arguments, "any", library, None)
+    for step in bound.kept_call():
+        step()
+    return bound, [part.bytes.view(arrays.TYPES[part.dtype]).tolist() for part in bound.results()]
+
+
+def test_pytorchs_arrays_on_its_cpu_device():
+    pytest.importorskip("torch")
+    library = arrays.torch_library("cpu")
+    data = np.arange(3, dtype="f4")
+    bound, found = round_trip(library, lambda x: x.mul_(2).sum().requires_grad_(), data)
+    assert (found, bound.changed, data.tolist()) == ([[6]], {0}, [0, 1, 2])
+
+
+def test_jaxs_arrays_on_its_default_device():
+    jax = pytest.importorskip("jax")
+    library = arrays.Library(arrays.jax_library(jax.default_backend()).upload, lambda: None)
+    data = np.arange(300, dtype="f4")
+    bound, found = round_trip(library, jax.jit(lambda x: x + 1, donate_argnums=0), data)
+    assert (found, bound.changed) == ([(data + 1).tolist()], {0})
+    with pytest.raises(Exception, match="would narrow float64 to float32"):
+        library.upload(np.ones(3))
+
+
+def test_a_result_that_is_still_pending_is_waited_for():
+    waits = []
+
+    class Pending:
+        def __array__(self, dtype=None, copy=None):
+            return np.ones(1)
+
+        def block_until_ready(self):
+            waits.append(self)
+
+    made = []
+    assert quick_race(cpu=lambda x: made.append(Pending()) or made[-1]).ok
+    assert waits == made
+
+
+def test_inputs_of_another_library_are_refused():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(TypeError, match="NumPy arrays, not as Tensor"):
+        quick_race(torch.ones)
+    assert not reasons(quick_race(cpu={"a": np.sum, "b": lambda x: torch.from_numpy(x).sum()}))
+
+
+def answer_of(example):
+    done = python(ROOT / "examples" / example)
+    assert done.returncode == 0, done.stderr
+    return " ".join(done.stdout.split())
+
+
+def test_the_entropy_example(has_gpu):
+    pytest.importorskip("torch")
+    answer = answer_of("entropy.py")
+    assert "FAILED" not in answer
+    for words in ("What entropy_torch does", "launches", "waits") if has_gpu else ("No GPU",):
+        assert words in answer
+
+
+def test_the_decorator_example(has_gpu):
+    answer = answer_of("decorator.py")
+    assert "First call: add_one took" in answer
+    caught = ("njit at 10: it ran nothing on the GPU", "Data already on the GPU: the GPU wins from")
+    for words in caught if has_gpu else ("No GPU",):
+        assert words in answer

@@ -1,0 +1,66 @@
+"""The built-in workloads."""
+
+import os
+
+import numpy as np
+import pytest
+
+import gpubench
+from conftest import python, rows_of, values
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+def test_keywords_are_the_flags():
+    result = gpubench.run(
+        "histc",
+        sizes=[10, 1e3],
+        params={"bins": 64},
+        variants=["serial"],
+        max_time=5,
+        benchmark_dry_run=True,
+        require_gpu=False,
+    )
+    assert result.ok
+    assert [row["name"] for row in result.to_dict()["benchmarks"]] == [
+        f"histc/f32/serial/{size}/total/bins:64" for size in (10, 1000)
+    ]
+    assert result.to_dict()["gpubench"]["settings"]["max_time"] == 5
+
+
+def test_arrays_are_the_inputs(tmp_path, capsys):
+    image = np.arange(256, dtype="u2").repeat(2).reshape(16, 32)
+    result = gpubench.run("entropy", inputs=[image], quick=True, save_output=tmp_path)
+    assert rows_of(result, "serial")[0]["size"] == 512
+    assert [np.load(file).item() for file in tmp_path.glob("*serial*.npy")] == [
+        pytest.approx(8, abs=1e-13)
+    ]
+    assert result.to_dict()["gpubench"]["settings"]["inputs"] == ["inputs[0]"]
+    assert "converted 'inputs[0]' from u16" in capsys.readouterr().err
+
+
+def test_the_shipped_runs_are_found(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = gpubench.run("histc", sizes="10,1000", quick=True, gpu_from="results/histc.json")
+    assert "Data already on the GPU" in result.answer
+
+
+@pytest.mark.parametrize(
+    ("keywords", "error", "words"),
+    [
+        ({"workload": "hist"}, ValueError, "matches no workload"),
+        ({"colour": "red"}, ValueError, "is not an option"),
+        ({"json": "run.json"}, TypeError, "save"),
+        ({"inputs": values(5)}, TypeError, r"inputs=\[image\]"),
+        ({"inputs": [np.array(["a"])]}, ValueError, r"inputs\[0\]"),
+        ({"inputs": ["missing.npy"]}, ValueError, "missing.npy"),
+    ],
+)
+def test_bad_arguments_raise(keywords, error, words):
+    with pytest.raises(error, match=words):
+        gpubench.run(**{"workload": "histc", **keywords})
+
+
+def test_the_command_is_the_program():
+    assert python("-m", "gpubench", "--version").stdout.startswith("gpubench 0.")
+    assert python("-m", "gpubench", "--sizes=big").returncode == 2

@@ -1,0 +1,130 @@
+"""What a function may return, and what it may do to its inputs."""
+
+import numpy as np
+import pytest
+
+from conftest import quick_race, reasons, rows_of, values
+
+
+def failure_of(reference, other, make=values, **keywords):
+    result = quick_race(make, {"reference": reference, "other": other}, **keywords)
+    assert result.ok == (not reasons(result)) == bool(rows_of(result, "other"))
+    return reasons(result).get("other", "")
+
+
+def singles(size):
+    return values(size, "f4")
+
+
+def whole(size):
+    return values(size, "u1")
+
+
+@pytest.mark.parametrize(
+    ("reference", "other"),
+    [
+        (np.sum, lambda x: float(sum(x))),
+        (np.sum, lambda x: x.sum(keepdims=True)),
+        (np.sort, sorted),
+        (lambda x: x > 50, lambda x: (x > 50).astype("u2")),
+        (lambda x: x[::-1], lambda x: np.flip(x).astype(">f8")),
+        (lambda x: np.outer(x, x + 1), lambda x: np.outer(x + 1, x).T),
+        (lambda x: (x.min(), x.argmin()), lambda x: (min(x), list(x).index(min(x)))),
+        (lambda x: (x, x[:3]), lambda x: [x, x[:3]]),
+        (np.fft.fft, lambda x: np.fft.fft(x.astype("c16"))),
+        (lambda x: x[x < 0], lambda x: np.empty(0)),
+    ],
+)
+def test_the_same_values_pass_in_any_form(reference, other):
+    assert failure_of(reference, other) == ""
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (lambda x: np.where(np.arange(100) == 99, 0, x), "element 99 is 0, expected"),
+        (lambda x: x * np.nan, "is nan"),
+        (lambda x: x[:-1], "it is an array of 99 values, expected an array of 100 values"),
+        (lambda x: x.reshape(10, 10), "an array of 10x10 values"),
+        (lambda x: x + 0j, "100 complex values"),
+        (np.sum, "it is a number"),
+        (lambda x: (x, x), "it has 2 parts, expected 1"),
+        (lambda x: None, "returns None and changes no input"),
+        (lambda x: (), "an empty tuple"),
+        (lambda x: (one for one in x), "holds a generator"),
+        (lambda x: {"x": x}, "holds a dict"),
+        (lambda x: [[1], [1, 2]], "holds a list"),
+        (lambda x: x.astype("f4"), "set rtol"),
+    ],
+)
+def test_a_wrong_result_fails_with_its_cause(other, cause):
+    assert cause in failure_of(np.copy, other)
+
+
+def test_every_size_and_a_second_call_are_verified():
+    wrong_at_1000 = quick_race(
+        cpu={"a": np.sum, "b": lambda x: x.sum() + (x.size == 1000)}, sizes="10..1e4"
+    )
+    assert [row["size"] for row in rows_of(wrong_at_1000, "b")] == [10, 100, 10000]
+    calls = iter(range(10**9))
+    assert "wrong result" in failure_of(np.sum, lambda x: x.sum() + (next(calls) > 1))
+
+
+def test_the_usual_tolerance_follows_the_precision():
+    assert failure_of(lambda x: x.sum(dtype="f8"), np.sum, singles) == ""
+    assert failure_of(np.mean, lambda x: x.mean(dtype="f4"), whole) == ""
+    assert "wrong" in failure_of(np.sum, lambda x: x.sum() * 1.0001, singles)
+    assert "wrong" in failure_of(np.sum, lambda x: x.sum() * (1 + 1e-10))
+    assert "wrong" in failure_of(lambda x: 2**60, lambda x: 2**60 + 1, whole)
+
+
+def test_rtol_and_atol_are_as_numpys():
+    assert failure_of(np.copy, lambda x: x * 1.01, rtol=0.011) == ""
+    assert "wrong" in failure_of(np.copy, lambda x: x * 1.01, rtol=0.009)
+    assert failure_of(np.copy, lambda x: x + 1, whole, atol=1) == ""
+    assert "wrong" in failure_of(np.copy, lambda x: x + 2, whole, atol=1)
+    assert "wrong" in failure_of(np.copy, lambda x: x + 0.1, rtol=0.01, atol=0)
+
+
+def test_nothing_is_verified_against_nan():
+    assert "is nan, which cannot be verified" in failure_of(lambda x: np.nan, lambda x: np.nan)
+
+
+def test_a_reference_that_disagrees_with_itself_says_so():
+    result = quick_race(cpu={"draws": lambda x: np.random.default_rng().random()})
+    assert "differs from call to call" in reasons(result)["draws"]
+
+
+@pytest.mark.parametrize("make", [values, lambda size: values(size).tolist()])
+def test_a_function_that_changes_its_inputs_gets_them_afresh(make):
+    were_sorted = []
+
+    def sort_in_place(data):
+        were_sorted.append(list(data) == sorted(data))
+        data.sort()
+
+    def copying(data):
+        were_sorted.append(list(data) == sorted(data))
+        return sorted(data)
+
+    result = quick_race(make, {"in_place": sort_in_place, "copying": copying})
+    assert result.ok
+    assert len(were_sorted) > 20
+    assert not any(were_sorted)
+    assert rows_of(result, "in_place")[0]["work"]["consumes_input"]
+    assert "consumes_input" not in rows_of(result, "copying")[0]["work"]
+
+
+def test_nan_in_an_input_is_no_change():
+    result = quick_race(lambda size: np.append(values(size), np.nan), {"sum": np.nansum})
+    assert "consumes_input" not in rows_of(result, "sum")[0]["work"]
+
+
+def test_other_arguments_and_layouts_arrive_as_they_were_made():
+    def check(matrix, factor, label):
+        assert matrix.flags.f_contiguous
+        assert label == "text"
+        return matrix * factor
+
+    assert quick_race(lambda n: (np.ones((n, 3), order="F"), 2, "text"), check).ok
+    assert quick_race(lambda n: n, lambda n: sum(range(n))).ok

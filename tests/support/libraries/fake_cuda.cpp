@@ -1,0 +1,142 @@
+// Stands in for NVIDIA's driver, and for CUPTI, in the Python package's tests. A test's functions
+// say what they do through the fake_* calls. Work takes real time, which only a wait spends.
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <cstring>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "python/binding/cupti_records.hpp"
+
+namespace {
+
+namespace cupti = gpubench::python::cupti;
+using Clock = std::chrono::steady_clock;
+
+constexpr int invalid_context = 201;
+constexpr int illegal_address = 700;
+
+Clock::time_point busy_until;
+std::uint64_t device_clock = 1;
+int current_contexts = 0;
+int sticky_error = 0;
+
+bool is_subscribed = false;
+bool is_attached = false;
+bool is_silent = false;
+std::set<cupti::Kind> enabled;
+std::vector<cupti::Work> records;
+void (*request_buffer)(std::uint8_t**, std::size_t*, std::size_t*) = nullptr;
+void (*complete_buffer)(void*, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) = nullptr;
+
+void record(cupti::Kind kind, int detail, std::uint64_t bytes, std::uint64_t nanoseconds) {
+  const std::uint64_t start = std::exchange(device_clock, device_clock + nanoseconds);
+  if (!enabled.contains(kind) || is_silent) return;
+  cupti::Work work{kind, {}, bytes, start, device_clock};
+  std::memcpy(reinterpret_cast<char*>(&work) + sizeof(kind), &detail, sizeof(detail));
+  records.push_back(work);
+}
+
+int put_text(char* to, std::string_view text) {
+  *std::ranges::copy(text, to).out = '\0';
+  return 0;
+}
+
+template <class T>
+int put(T* to, T value) {
+  *to = value;
+  return 0;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-named-parameter): NVIDIA's names
+extern "C" {
+
+void fake_launch(std::uint64_t nanoseconds) {
+  busy_until = std::max(busy_until, Clock::now()) + std::chrono::nanoseconds(nanoseconds);
+  record(cupti::Kind::kernel, 0, 0, nanoseconds);
+}
+
+void fake_copy(int kind, std::uint64_t bytes) { record(cupti::Kind::copy, kind, bytes, 1000); }
+
+void fake_wait() {
+  while (Clock::now() < busy_until) {
+  }
+  record(cupti::Kind::wait, static_cast<int>(cupti::WaitKind::stream), 0, 0);
+}
+
+void fake_break(int is_on) { sticky_error = is_on == 0 ? 0 : illegal_address; }
+void fake_silence_cupti(int is_on) { is_silent = is_on != 0; }
+void fake_profiler(int is_on) { is_subscribed = is_on != 0; }
+int fake_is_traced() { return static_cast<int>(is_attached); }
+
+int cuInit(unsigned) { return 0; }
+int cuDriverGetVersion(int* version) { return put(version, 12080); }
+int cuGetErrorString(int, const char** text) { return put(text, "an illegal memory access"); }
+int cuDeviceGet(int* device, int index) { return put(device, index); }
+int cuCtxGetDevice(int*) { return invalid_context; }
+int cuDeviceGetName(char* name, int, int) { return put_text(name, "Stand-in GPU"); }
+int cuDeviceGetPCIBusId(char* address, int, int) { return put_text(address, "ffff:ff:1f.0"); }
+int cuDeviceGetAttribute(int* value, int which, int) { return put(value, which == 75 ? 8 : 0); }
+int cuDeviceTotalMem_v2(std::size_t* bytes, int) { return put(bytes, std::size_t{8} << 30); }
+int cuDevicePrimaryCtxRetain(void** context, int) { return put<void*>(context, &busy_until); }
+int cuCtxPushCurrent_v2(void*) { return put(&current_contexts, current_contexts + 1); }
+int cuCtxPopCurrent_v2(void**) { return put(&current_contexts, current_contexts - 1); }
+int cuMemAlloc_v2(std::uint64_t* memory, std::size_t) { return put(memory, std::uint64_t{1}); }
+int cuMemFree_v2(std::uint64_t) { return 0; }
+
+int cuCtxSynchronize() {
+  if (current_contexts != 1) return invalid_context;
+  fake_wait();
+  return sticky_error;
+}
+
+int cuMemsetD8_v2(std::uint64_t, unsigned char, std::size_t bytes) {
+  record(cupti::Kind::fill, 0, bytes, 1000);
+  return sticky_error;
+}
+
+int cuMemcpyDtoH_v2(void*, std::uint64_t, std::size_t bytes) {
+  fake_copy(static_cast<int>(cupti::CopyKind::download), bytes);
+  return sticky_error;
+}
+
+int cuptiSubscribe(void**, void*, void*) {
+  if (std::exchange(is_subscribed, true)) return cupti::has_other_subscriber;
+  return put(&is_attached, true);
+}
+
+int cuptiUnsubscribe(void*) { return put(&is_subscribed, false); }
+int cuptiFinalize() { return put(&is_attached, false); }
+int cuptiActivityEnable(cupti::Kind kind) { return enabled.insert(kind).second ? 0 : 1; }
+int cuptiActivityDisable(cupti::Kind kind) { return enabled.erase(kind) == 1 ? 0 : 1; }
+
+int cuptiActivityRegisterCallbacks(decltype(request_buffer) request,
+                                   decltype(complete_buffer) complete) {
+  request_buffer = request;
+  return put(&complete_buffer, complete);
+}
+
+int cuptiActivityFlushAll(std::uint32_t) {
+  std::uint8_t* buffer = nullptr;
+  std::size_t size = 0;
+  std::size_t most_records = 0;
+  request_buffer(&buffer, &size, &most_records);
+  const std::size_t filled = std::min(records.size() * sizeof(cupti::Work), size);
+  std::copy_n(reinterpret_cast<const std::uint8_t*>(records.data()), filled, buffer);
+  records.clear();
+  complete_buffer(nullptr, 0, buffer, size, filled);
+  return 0;
+}
+
+int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t filled, std::uint8_t** next) {
+  constexpr int no_more = 12;
+  *next = *next == nullptr ? buffer : *next + sizeof(cupti::Work);
+  return *next < buffer + filled ? 0 : no_more;
+}
+}
+// NOLINTEND(readability-identifier-naming,readability-named-parameter)
