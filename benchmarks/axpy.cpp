@@ -13,6 +13,7 @@ void declare(Problem& problem) {
   const std::size_t size = problem.size();
   const auto x = problem.input<T>("x", size, within_one);
   const auto y = problem.in_out<T>("y", size, within_one);
+  problem.time_ignores_values();
   problem.cost({.bytes = 3.0 * sizeof(T) * size, .flops = 2.0 * size});
 
   problem.validate([=](const Arrays& inputs) {

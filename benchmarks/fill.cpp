@@ -26,6 +26,7 @@ template <class T>
 void declare(Problem& problem) {
   const auto values = problem.in_out<T>("values", problem.size(),
                                         [](Random random) { return random.between(-1e6, 1e6); });
+  problem.time_ignores_values();
   const auto size = static_cast<double>(problem.size());
   problem.cost({.bytes = 2 * size * sizeof(T), .flops = std::is_integral_v<T> ? 0 : size});
 

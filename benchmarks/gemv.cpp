@@ -8,16 +8,17 @@ namespace {
 
 template <class T>
 void declare(Problem& problem) {
-  const std::size_t order = order_for(problem.size());
-  const auto a = problem.input<T>("a", order * order, within_one);
-  const auto x = problem.input<T>("x", order, within_one);
-  const auto y = problem.output<T>("y", order);
-  problem.shape({order, order}, a);
-  const auto n = static_cast<double>(order);
-  problem.cost({.bytes = n * (n + 2) * sizeof(T), .flops = 2 * n * n});
+  const std::size_t rows = matrix_for(problem).rows;
+  const std::size_t columns = matrix_for(problem).columns;
+  const auto a = problem.input<T>("a", rows * columns, within_one);
+  const auto x = problem.input<T>("x", columns, within_one);
+  const auto y = problem.output<T>("y", rows);
+  problem.shape({rows, columns}, a);
+  const double elements = static_cast<double>(rows) * static_cast<double>(columns);
+  problem.cost({.bytes = (elements + rows + columns) * sizeof(T), .flops = 2 * elements});
 
   problem.validate([=](const Arrays& inputs) {
-    reference::require_finite_sums(inputs[a], "a", inputs[x], "x", order);
+    reference::require_finite_sums(inputs[a], "a", inputs[x], "x", columns);
   });
   const auto errors = reference::errors_for(problem.has_user_input());
   problem.reference(
@@ -30,17 +31,20 @@ void declare(Problem& problem) {
     return [blas = libraries::Blas<T>(context.threads()), as = context[a], xs = context[x],
             ys = context[y]] { blas.gemv(as, xs, ys); };
   });
+  problem.skip_because(libraries::beyond_32_bits(rows, "BLAS"));
   problem.cuda<libraries::cublas>("cuda", Waits::never, [=](auto& context) -> Call {
     return [cublas = libraries::Cublas<T>(context.stream()), as = context[a], xs = context[x],
             ys = context[y]] { cublas.gemv(as, xs, ys); };
   });
+  problem.skip_because(libraries::beyond_32_bits(rows, "cuBLAS"));
 }
 
 const Registration registration({
     .name = "gemv",
     .summary = "y = A x, from BLAS level 2",
-    .size_means = "elements in the square matrix",
+    .size_means = "elements in the matrix",
     .default_sizes = "1e1..3e7",
+    .params = {columns_param()},
     .types = {for_type<double>(declare<double>), for_type<float>(declare<float>)},
 });
 

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <string>
+#include <utility>
 
 #include "gpubench/gpubench.hpp"
 
@@ -15,6 +18,34 @@ inline double within_one(Random random) { return random.between(-1, 1); }
 /// Of the square matrix with about `size` elements.
 inline std::size_t order_for(std::size_t size) {
   return static_cast<std::size_t>(std::llround(std::sqrt(static_cast<double>(size))));
+}
+
+/// The number of columns of the matrix that is the input at that place.
+inline Param columns_param(std::string name, std::string help, std::size_t input) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .default_value = 0,
+          .least = 0,
+          .greatest = std::numeric_limits<int>::max(),
+          .describes_input = input,
+          .is_input_columns = true,
+          .is_optional = true};
+}
+
+inline Param columns_param() {
+  return columns_param("columns", "of the matrix, or 0 for a square", 0);
+}
+
+struct Extents {
+  std::size_t rows;
+  std::size_t columns;
+};
+
+/// Of the main input, with about `size` elements.
+inline Extents matrix_for(const Problem& problem) {
+  const auto columns = static_cast<std::size_t>(problem.param_or<std::int64_t>("columns", 0));
+  if (columns == 0) return {order_for(problem.size()), order_for(problem.size())};
+  return {std::max<std::size_t>((problem.size() + (columns / 2)) / columns, 1), columns};
 }
 
 inline Param taps_param() {

@@ -1,11 +1,12 @@
 """A decorator that compiles a function does not move it to the GPU."""
 
 import numpy as np
-from numba import cuda, njit
+from numba import config, cuda, njit
 from numpy.typing import NDArray
 
 import gpubench
 
+config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # small sizes are part of the question
 Values = NDArray[np.float64]
 
 

@@ -65,17 +65,20 @@ T Blas<T>::dot(std::span<const T> x, std::span<const T> y) const {
 
 template <class T>
 void Blas<T>::gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const {
+  const auto m = static_cast<int>(y.size());
   const auto n = static_cast<int>(x.size());
   vendor_->keep_threads(threads_);
-  gemv_(row_major, no_transpose, n, n, 1, a.data(), n, x.data(), 1, 0, y.data(), 1);
+  gemv_(row_major, no_transpose, m, n, 1, a.data(), n, x.data(), 1, 0, y.data(), 1);
 }
 
 template <class T>
-void Blas<T>::gemm(std::size_t order, std::span<const T> a, std::span<const T> b,
+void Blas<T>::gemm(std::size_t inner, std::span<const T> a, std::span<const T> b,
                    std::span<T> c) const {
-  const auto n = static_cast<int>(order);
+  const auto m = static_cast<int>(a.size() / inner);
+  const auto k = static_cast<int>(inner);
+  const auto n = static_cast<int>(b.size() / inner);
   vendor_->keep_threads(threads_);
-  gemm_(row_major, no_transpose, no_transpose, n, n, n, 1, a.data(), n, b.data(), n, 0, c.data(),
+  gemm_(row_major, no_transpose, no_transpose, m, n, k, 1, a.data(), k, b.data(), n, 0, c.data(),
         n);
 }
 

@@ -1,4 +1,4 @@
-// CBLAS, for f32 and f64. Matrices are square and in C order.
+// CBLAS, for f32 and f64. Matrices are in C order.
 #pragma once
 
 #include <cstddef>
@@ -46,8 +46,8 @@ class Blas {
   /// y = A x
   void gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const;
 
-  /// C = A B
-  void gemm(std::size_t order, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
+  /// C = A B, where A has `inner` columns
+  void gemm(std::size_t inner, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
 
  private:
   const BlasVendor* vendor_ = &blas_vendor();

@@ -62,24 +62,27 @@ template <class T>
 void Cublas<T>::gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const {
   static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSgemv_v2),
                                             GPUBENCH_SYMBOL(library(), cublasDgemv_v2));
+  const auto m = static_cast<int>(y.size());
   const auto n = static_cast<int>(x.size());
   const T one = 1;
   const T zero = 0;
   require_success(
-      call(handle_.get(), CUBLAS_OP_T, n, n, &one, a.data(), n, x.data(), 1, &zero, y.data(), 1),
+      call(handle_.get(), CUBLAS_OP_T, n, m, &one, a.data(), n, x.data(), 1, &zero, y.data(), 1),
       "cublas gemv");
 }
 
 template <class T>
-void Cublas<T>::gemm(std::size_t order, std::span<const T> a, std::span<const T> b,
+void Cublas<T>::gemm(std::size_t inner, std::span<const T> a, std::span<const T> b,
                      std::span<T> c) const {
   static const auto call = for_precision<T>(GPUBENCH_SYMBOL(library(), cublasSgemm_v2),
                                             GPUBENCH_SYMBOL(library(), cublasDgemm_v2));
-  const auto n = static_cast<int>(order);
+  const auto m = static_cast<int>(a.size() / inner);
+  const auto k = static_cast<int>(inner);
+  const auto n = static_cast<int>(b.size() / inner);
   const T one = 1;
   const T zero = 0;
-  require_success(call(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data(), n,
-                       a.data(), n, &zero, c.data(), n),
+  require_success(call(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.data(), n,
+                       a.data(), k, &zero, c.data(), n),
                   "cublas gemm");
 }
 

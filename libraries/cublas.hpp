@@ -28,7 +28,7 @@ class Cublas {
   void axpy(T a, std::span<const T> x, std::span<T> y) const;
   void dot(std::span<const T> x, std::span<const T> y, T* result) const;
   void gemv(std::span<const T> a, std::span<const T> x, std::span<T> y) const;
-  void gemm(std::size_t order, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
+  void gemm(std::size_t inner, std::span<const T> a, std::span<const T> b, std::span<T> c) const;
 
  private:
   std::shared_ptr<cublasContext> handle_;

@@ -34,25 +34,29 @@ LibraryReport load_cusolver() {
 }
 
 template <class T>
-Call prepare_cusolver_getrf(std::span<T> a, std::span<std::int32_t> pivots, Context& context) {
+Call prepare_cusolver_getrf(std::size_t rows, std::span<T> a, std::span<std::int32_t> pivots,
+                            Context& context) {
   const auto find_size = for_precision<T>(GPUBENCH_SYMBOL(library(), cusolverDnSgetrf_bufferSize),
                                           GPUBENCH_SYMBOL(library(), cusolverDnDgetrf_bufferSize));
   const auto getrf = for_precision<T>(GPUBENCH_SYMBOL(library(), cusolverDnSgetrf),
                                       GPUBENCH_SYMBOL(library(), cusolverDnDgetrf));
   const auto handle = create_handle(context.stream());
-  const auto n = static_cast<int>(pivots.size());
+  const auto m = static_cast<int>(rows);
+  const auto n = static_cast<int>(a.size() / rows);
   int work_size = 0;
-  require_success(find_size(handle.get(), n, n, a.data(), n, &work_size),
+  require_success(find_size(handle.get(), m, n, a.data(), m, &work_size),
                   "cusolver getrf_bufferSize");
   T* const work = context.scratch<T>(work_size).data();
   int* const singular_at = context.scratch<int>(1).data();
   return [=] {
-    require_success(getrf(handle.get(), n, n, a.data(), n, work, pivots.data(), singular_at),
+    require_success(getrf(handle.get(), m, n, a.data(), m, work, pivots.data(), singular_at),
                     "cusolver getrf");
   };
 }
 
-template Call prepare_cusolver_getrf(std::span<float>, std::span<std::int32_t>, Context&);
-template Call prepare_cusolver_getrf(std::span<double>, std::span<std::int32_t>, Context&);
+template Call prepare_cusolver_getrf(std::size_t, std::span<float>, std::span<std::int32_t>,
+                                     Context&);
+template Call prepare_cusolver_getrf(std::size_t, std::span<double>, std::span<std::int32_t>,
+                                     Context&);
 
 }  // namespace gpubench::libraries

@@ -18,6 +18,7 @@ inline constexpr Library cusolver{.name = "cusolver",
 
 /// A call that queues what Lapack::getrf does, on device arrays.
 template <class T>
-Call prepare_cusolver_getrf(std::span<T> a, std::span<std::int32_t> pivots, Context& context);
+Call prepare_cusolver_getrf(std::size_t rows, std::span<T> a, std::span<std::int32_t> pivots,
+                            Context& context);
 
 }  // namespace gpubench::libraries

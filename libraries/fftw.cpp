@@ -77,16 +77,18 @@ double FftwPlanner::seconds_left() const {
 
 template <class In, class Out>
 FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
-                            const FftwPlanner& planner) {
+                            const FftwPlanner& planner, std::size_t count) {
   const auto& api = Precision<typename PartsOf<In>::Real>::loaded();
   api.template get<decltype(fftw_plan_with_nthreads)>("plan_with_nthreads")(threads);
   api.template get<decltype(fftw_set_timelimit)>("set_timelimit")(planner.seconds_left());
 
   // Two searches can find plans a factor of 2 apart, so variants that need the same one share it.
-  using Plans = std::map<std::tuple<std::ptrdiff_t, int, unsigned>, FftwPlan>;
+  using Plans = std::map<std::tuple<std::ptrdiff_t, std::ptrdiff_t, int, unsigned>, FftwPlan>;
   static auto& kept = *new Plans;  // never destroyed, as the library may go first
-  const fftw_iodim64 axis{std::max(std::ssize(in), std::ssize(out)), 1, 1};
-  const std::tuple key(axis.n, threads, planner.flags());
+  const auto signals = static_cast<std::ptrdiff_t>(count);
+  const fftw_iodim64 rows{signals, std::ssize(in) / signals, std::ssize(out) / signals};
+  const fftw_iodim64 axis{std::max(rows.is, rows.os), 1, 1};
+  const std::tuple key(axis.n * signals, signals, threads, planner.flags());
   if (kept.contains(key)) {
     *this = kept.at(key);
     return;
@@ -98,7 +100,7 @@ FftwPlan<In, Out>::FftwPlan(std::span<In> in, std::span<Out> out, int threads,
   const auto make = [&]<class... Options>(const std::string& kind, Options... options) {
     using Make = void*(int, const fftw_iodim64*, int, const fftw_iodim64*, In*, Out*, Options...);
     void* const made = api.template get<Make>("plan_guru64_" + kind)(
-        1, &axis, 0, nullptr, in.data(), out.data(), options...);
+        1, &axis, count == 1 ? 0 : 1, &rows, in.data(), out.data(), options...);
     if (made == nullptr) throw std::runtime_error("FFTW found no plan");
     plan_ = {made, api.template get<void(void*)>("destroy_plan")};
     execute_ = api.template get<void(void*, const In*, Out*)>("execute_" + kind);

@@ -61,7 +61,9 @@ template <class In, class Out>
 class FftwPlan {
  public:
   /// Planning overwrites both arrays. A short transform that was planned before keeps that plan.
-  FftwPlan(std::span<In> in, std::span<Out> out, int threads, const FftwPlanner& planner);
+  /// They hold `count` signals, end to end.
+  FftwPlan(std::span<In> in, std::span<Out> out, int threads, const FftwPlanner& planner,
+           std::size_t count = 1);
 
   /// On any arrays that begin on a cache line. Several threads may call it at once.
   void operator()(const In* in, Out* out) const { execute_(plan_.get(), in, out); }

@@ -37,11 +37,12 @@ Lapack<T>::Lapack(int threads)
 }
 
 template <class T>
-void Lapack<T>::getrf(std::span<T> a, std::span<std::int32_t> pivots) const {
-  const auto n = static_cast<int>(pivots.size());
+void Lapack<T>::getrf(std::size_t rows, std::span<T> a, std::span<std::int32_t> pivots) const {
+  const auto m = static_cast<int>(rows);
+  const auto n = static_cast<int>(a.size() / rows);
   int singular_at = 0;  // the factors are complete even so
   vendor_->keep_threads(threads_);
-  getrf_(&n, &n, a.data(), &n, pivots.data(), &singular_at);
+  getrf_(&m, &n, a.data(), &m, pivots.data(), &singular_at);
 }
 
 template class Lapack<float>;

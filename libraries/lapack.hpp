@@ -21,8 +21,8 @@ class Lapack {
  public:
   explicit Lapack(int threads);
 
-  /// P A = L U in place, on a square matrix stored column by column. Pivots count from 1.
-  void getrf(std::span<T> a, std::span<std::int32_t> pivots) const;
+  /// P A = L U in place, on a matrix stored column by column. Pivots count from 1.
+  void getrf(std::size_t rows, std::span<T> a, std::span<std::int32_t> pivots) const;
 
  private:
   // Fortran's own entry: LAPACKE would first scan the matrix for NaN, on one thread.

@@ -1,4 +1,4 @@
-// Products of vectors and square matrices in C order, in higher precision.
+// Products of vectors and matrices in C order, in higher precision.
 #pragma once
 
 #include <cstddef>
@@ -33,7 +33,8 @@ std::vector<Approximately> dots(Errors errors, std::span<const T> rows, std::spa
 template <class T>
 class ProductCheck {
  public:
-  ProductCheck(Errors errors, std::size_t order, std::span<const T> a, std::span<const T> b);
+  /// A has `inner` columns.
+  ProductCheck(Errors errors, std::size_t inner, std::span<const T> a, std::span<const T> b);
 
   Mismatch operator()(std::span<const T> c) const;
 
@@ -44,7 +45,7 @@ class ProductCheck {
 /// The same for P A = L U as LAPACK stores them, column by column. It also holds L within 1,
 /// which only pivoting achieves.
 template <class T>
-Mismatch check_lu(std::span<const T> a, std::span<const T> factors,
+Mismatch check_lu(std::size_t rows, std::span<const T> a, std::span<const T> factors,
                   std::span<const std::int32_t> pivots);
 
 }  // namespace gpubench::reference

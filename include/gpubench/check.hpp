@@ -69,11 +69,27 @@ Mismatch first_mismatch(std::span<T> got, const Expected& expected) {
          ", expected " + detail::digits_of(expected(first));
 }
 
+/// Empty if they are equal.
+inline Mismatch mismatch_of_length(std::size_t got, std::size_t expected) {
+  if (got == expected) return std::nullopt;
+  return "the length is " + std::to_string(got) + ", expected " + std::to_string(expected);
+}
+
 /// Checks each element of `buffer` against an exact value or an Approximately.
 template <class T, class Value>
 Check matches(Buffer<T> buffer, std::vector<Value> expected) {
   return [buffer, expected = std::move(expected)](const Arrays& results) {
     return first_mismatch(results[buffer], [&](std::size_t k) { return expected[k]; });
+  };
+}
+
+/// And its length.
+template <class T, class Value>
+Check matches(BoundedBuffer<T> buffer, std::vector<Value> expected) {
+  const std::size_t length = expected.size();
+  return [=, elements = matches(Buffer<T>(buffer), std::move(expected))](const Arrays& results) {
+    const Mismatch mismatch = mismatch_of_length(results[buffer].size(), length);
+    return mismatch ? mismatch : elements(results);
   };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -16,6 +17,12 @@ namespace gpubench {
 template <class T>
 struct Buffer {
   std::size_t index = 0;
+};
+
+/// An output of which a call fills only the beginning, and says in `length[0]` how many elements.
+template <class T>
+struct BoundedBuffer : Buffer<T> {
+  Buffer<std::uint64_t> length{};
 };
 
 template <class T>

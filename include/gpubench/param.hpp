@@ -27,6 +27,11 @@ struct Param {
   std::optional<std::size_t> describes_input{};
   /// The setting is that input's length, so `--input` sets it.
   bool is_input_length = false;
+  /// The setting is that input's number of columns, so a file that is not square sets it.
+  bool is_input_columns = false;
+  /// At its default it is no part of a series, whose name and `params` stay as they were without
+  /// it.
+  bool is_optional = false;
 };
 
 }  // namespace gpubench

@@ -2,6 +2,7 @@
 // checks and times. Declaring must be cheap: it also serves to list variants and to plan memory.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -39,7 +40,12 @@ struct BufferSpec {
   std::function<void(std::span<std::byte>, std::uint64_t seed)> generate;
   bool is_streamed = false;
   bool is_complex = false;
-  Shape shape{};  ///< in C order; empty for a flat array
+  Shape shape{};                               ///< empty for a flat array
+  bool is_column_major = false;                ///< otherwise it is in C order
+  std::size_t record_bytes = 1;                ///< of a struct
+  std::optional<std::size_t> length_buffer{};  ///< of a BoundedBuffer
+  /// Whether an element is right, given the reference variant's. Empty for the usual rule.
+  std::function<bool(const std::byte* got, const std::byte* expected)> is_right{};
 };
 
 /// The least work that one call must do. Bytes are those read from memory plus those written.
@@ -100,18 +106,38 @@ struct Declaration {
   bool is_jagged = false;
   double least_share_of_peak = 0;
   std::optional<Alternative> alternative;
+  bool time_ignores_values = false;
+  std::vector<std::string> notices;
 };
 
 class Problem {
  public:
-  Problem(std::size_t size, Settings settings, bool has_user_input, std::uint64_t seed = 0)
-      : size_(size), settings_(std::move(settings)), has_user_input_(has_user_input), seed_(seed) {}
+  Problem(std::size_t size, Settings settings, bool has_user_input, std::uint64_t seed = 0,
+          std::vector<Shape> input_shapes = {})
+      : size_(size),
+        settings_(std::move(settings)),
+        has_user_input_(has_user_input),
+        seed_(seed),
+        input_shapes_(std::move(input_shapes)) {}
 
   /// The number of elements in the main input.
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// Whether `--input` replaces any generated data.
   [[nodiscard]] bool has_user_input() const { return has_user_input_; }
+
+  /// Of the `--input` file at that place, from 0. Empty if that input is to be generated.
+  [[nodiscard]] std::optional<Shape> input_shape(std::size_t place) const {
+    return place < input_shapes_.size() ? std::optional(input_shapes_[place]) : std::nullopt;
+  }
+
+  /// That file's number of elements, or else `generated`.
+  [[nodiscard]] std::size_t input_length(std::size_t place, std::size_t generated) const {
+    if (place >= input_shapes_.size()) return generated;
+    std::size_t length = 1;
+    for (const std::size_t extent : input_shapes_[place]) length *= extent;
+    return length;
+  }
 
   /// `--seed`, for work that draws random numbers itself.
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
@@ -122,6 +148,12 @@ class Problem {
     return std::get<T>(settings_.at(name));
   }
 
+  /// For a parameter that `is_optional`.
+  template <class T>
+  [[nodiscard]] T param_or(const std::string& name, T otherwise) const {
+    return settings_.contains(name) ? param<T>(name) : otherwise;
+  }
+
   /// `element(Random)` or `element(seed, index)` generates one value, which may be complex.
   /// `--input` files replace inputs in declared order.
   template <class T, class Element>
@@ -129,7 +161,7 @@ class Problem {
     return {add<T>(std::move(name), size, Role::input, generator<T>(element))};
   }
 
-  /// Restored before every verified call, and between timed ones only after consumes_input().
+  /// Restored before every verified call, and between timed ones if that changes their time.
   template <class T, class Element>
   Buffer<T> in_out(std::string name, std::size_t size, Element element) {
     return {add<T>(std::move(name), size, Role::in_out, generator<T>(element))};
@@ -140,8 +172,21 @@ class Problem {
     return {add<T>(std::move(name), size, Role::output, nullptr)};
   }
 
+  /// Only as many elements as the call says it wrote are downloaded, verified and saved.
+  template <class T>
+  BoundedBuffer<T> output_up_to(const std::string& name, std::size_t most) {
+    const BoundedBuffer<T> buffer{output<T>(name, most),
+                                  output<std::uint64_t>(name + "-length", 1)};
+    declared_.buffers[buffer.index].length_buffer = buffer.length.index;
+    return buffer;
+  }
+
+  // These two spare the calls that would find out which holds.
+
   /// A call leaves the in-out buffers unfit for another, so each timed call gets them afresh.
   void consumes_input() { declared_.consumes_input = true; }
+  /// A call takes as long on what earlier calls have left in them.
+  void time_ignores_values() { declared_.time_ignores_values = true; }
 
   /// Time depends on the size's factors, so a crossover is sought only among powers of two.
   void is_jagged() { declared_.is_jagged = true; }
@@ -152,6 +197,15 @@ class Problem {
     ((declared_.buffers.at(buffers.index).shape = shape), ...);
     if (declared_.shape.empty()) declared_.shape = shape;
   }
+
+  /// Its elements lie column by column, whichever way its file has them.
+  template <class T>
+  void column_major(Buffer<T> buffer) {
+    declared_.buffers.at(buffer.index).is_column_major = true;
+  }
+
+  /// Tells the user how their files were taken.
+  void notice(std::string text) { declared_.notices.push_back(std::move(text)); }
 
   /// A CPU library that stays under this share of the arithmetic peak here is called crippled.
   void expects_share_of_peak(double share) { declared_.least_share_of_peak = share; }
@@ -168,6 +222,20 @@ class Problem {
   /// How far a float may be from that variant's, as a share of its value or of the buffer's median
   /// magnitude, whichever is larger. The default is 1e-5 for f32, and 1e-12 for f64.
   void tolerance(double relative) { declared_.tolerance = relative; }
+
+  /// `is_right(got, expected)` judges each element in place of that. A struct needs it, or `==`.
+  template <class T, class IsRight>
+  void compare(Buffer<T> buffer, IsRight is_right) {
+    constexpr bool fits = std::is_invocable_r_v<bool, IsRight, const T&, const T&>;
+    static_assert(fits,
+                  "gpubench: compare() needs a function bool(const T& got, const T& expected)");
+    if constexpr (fits) {
+      declared_.buffers.at(buffer.index).is_right = [is_right](const std::byte* got,
+                                                               const std::byte* expected) {
+        return is_right(*reinterpret_cast<const T*>(got), *reinterpret_cast<const T*>(expected));
+      };
+    }
+  }
 
   /// `validate` throws InputError for a user's data that the workload cannot take or check.
   /// Inputs that will be generated are empty.
@@ -268,13 +336,16 @@ class Problem {
 
   template <class T, class Element>
   static Generate generator(Element element) {
-    return [element](std::span<std::byte> bytes, std::uint64_t seed) {
+    constexpr bool takes_random = std::is_invocable_v<Element, Random>;
+    static_assert(takes_random || std::is_invocable_v<Element, std::uint64_t, std::size_t>,
+                  "gpubench: an input is generated by a function of (Random), or of (seed, index)");
+    return [element](std::span<std::byte> bytes, [[maybe_unused]] std::uint64_t seed) {
       const std::span<T> all = view_as<T>(bytes);
       for (T& value : my_share(all)) {
-        const auto index = static_cast<std::size_t>(&value - all.data());
-        if constexpr (std::is_invocable_v<Element, Random>) {
+        [[maybe_unused]] const auto index = static_cast<std::size_t>(&value - all.data());
+        if constexpr (takes_random) {
           value = static_cast<T>(element(Random(seed, index)));
-        } else {
+        } else if constexpr (std::is_invocable_v<Element, std::uint64_t, std::size_t>) {
           value = static_cast<T>(element(seed, index));
         }
       }
@@ -290,13 +361,19 @@ class Problem {
     buffer.role = role;
     buffer.generate = std::move(generate);
     buffer.is_complex = PartsOf<T>::is_complex;
-    return declared_.buffers.size() - 1;
+    const std::size_t index = declared_.buffers.size() - 1;
+    if constexpr (dtype_of<typename PartsOf<T>::Real>() == DType::record) {
+      buffer.record_bytes = sizeof(T);
+      if constexpr (std::equality_comparable<T>) compare(Buffer<T>{index}, std::equal_to<T>());
+    }
+    return index;
   }
 
   std::size_t size_;
   Settings settings_;
   bool has_user_input_;
   std::uint64_t seed_;
+  std::vector<Shape> input_shapes_;
   Declaration declared_;
   std::size_t latest_count_ = 0;  ///< of the variants that the last call declared
 };

@@ -18,8 +18,10 @@ enum class StreamCheck : std::uint8_t { off, on };
 
 #ifdef GPUBENCH_BUILT_IN  // a test checks these, so that no run pays for it
 constexpr StreamCheck usual_stream_check = StreamCheck::off;
+constexpr bool declares_built_ins = true;
 #else
 constexpr StreamCheck usual_stream_check = StreamCheck::on;
+constexpr bool declares_built_ins = false;
 #endif
 
 struct Functions;
@@ -50,6 +52,7 @@ struct Workload {
 #else
   bool is_optimised = false;
 #endif
+  bool is_built_in = declares_built_ins;
 };
 
 /// A static one of these adds a workload to the program. Link its object file directly: the

@@ -2,6 +2,7 @@
 // a record add fields only after these; a test checks that against the toolkit's headers.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace gpubench::python::cupti {
@@ -21,7 +22,9 @@ enum class CopyKind : std::uint8_t {
 /// A kernel, a fill or a copy. Times are in nanoseconds.
 struct Work {
   Kind kind;
-  CopyKind copy_kind;   ///< of a copy
+  CopyKind copy_kind;  ///< of a copy
+  std::array<std::uint8_t, 2> memory_kinds;
+  std::uint8_t copy_flags;
   std::uint64_t bytes;  ///< not of a kernel
   std::uint64_t start;
   std::uint64_t end;
@@ -32,6 +35,8 @@ struct Wait {
   WaitKind wait_kind;
 };
 
+constexpr std::uint8_t asynchronous_copy = 1;
+constexpr std::uint32_t version_of_cuda_12_6 = 24;
 constexpr int has_other_subscriber = 39;
 constexpr std::uint32_t flush_forced = 1;
 

@@ -148,6 +148,8 @@ std::unique_ptr<Gpu> open_current_gpu() try {
   throw GpuUnavailable(error.what());
 }
 
+bool has_opened_gpu() { return primary_context != nullptr; }
+
 void wait_for_gpu() {
   static auto* const synchronize = driver().get<int()>("cuCtxSynchronize");
   const InPrimaryContext current;

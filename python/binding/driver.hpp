@@ -12,6 +12,8 @@ namespace gpubench::python {
 /// The one that this thread's libraries are using, or else the first. Throws GpuUnavailable.
 std::unique_ptr<Gpu> open_current_gpu();
 
+bool has_opened_gpu();
+
 // These are for the GPU that was opened last, and throw DeviceError.
 
 /// For every stream of every library, as they all share the device's primary context.

@@ -1,5 +1,6 @@
 #include "python/binding/functions.hpp"
 
+#include <malloc.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -16,13 +17,36 @@ namespace {
 
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-/// Of gpubench.calls.BoundFunction.
+/// While this lives, what malloc gives is full of a value that no result has.
+class PoisonedHeap {
+ public:
+  PoisonedHeap() {
+    // glibc keeps a few small blocks of each size aside, and hands those out as they are.
+    std::vector<std::vector<std::byte>> small;
+    for (std::size_t bytes = 24; bytes <= 1032; bytes += 16) {
+      for (int k = 0; k < 8; ++k) small.emplace_back(bytes, std::byte{0xfe});
+    }
+    mallopt(M_PERTURB, 1);  // NOLINT(concurrency-mt-unsafe): it locks the heap
+  }
+  PoisonedHeap(const PoisonedHeap&) = delete;
+  PoisonedHeap& operator=(const PoisonedHeap&) = delete;
+  ~PoisonedHeap() { mallopt(M_PERTURB, 0); }  // NOLINT(concurrency-mt-unsafe): likewise
+};
+
+/// Of gpubench.calls.CpuFunction or GpuFunction.
 class PythonFunction final : public BoundFunction {
  public:
   PythonFunction(nb::object bound, Listener& listener)
       : bound_(std::move(bound)), listener_(&listener) {}
 
-  TimedCall kept_call() override { return steps("kept_call"); }
+  TimedCall kept_call(bool poisons) override {
+    TimedCall call = steps("kept_call", poisons);
+    if (!poisons) return call;
+    return {call.before, [work = call.work] {
+              const PoisonedHeap poisoned;
+              work();
+            }};
+  }
 
   std::vector<ReturnedArray> results() override {
     return listener_->for_point([&] {
@@ -32,7 +56,8 @@ class PythonFunction final : public BoundFunction {
         auto* const data = const_cast<std::uint8_t*>(bytes.data());  // which a check only reads
         all.push_back({dtype_named(nb::cast<std::string>(part.attr("dtype"))),
                        nb::cast<Shape>(part.attr("shape")), nb::cast<bool>(part.attr("is_complex")),
-                       std::as_writable_bytes(std::span(data, bytes.size()))});
+                       std::as_writable_bytes(std::span(data, bytes.size())),
+                       nb::cast<bool>(part.attr("is_unchanged_input"))});
       }
       return all;
     });

@@ -74,8 +74,12 @@ Results run_race(const Words& flags, const nb::object& race, const nb::object& p
 /// What `other` measured on the same machine, of another workload.
 void add_run(Results& results, const Results& other) {
   std::ranges::copy(other.rows, std::back_inserter(results.rows));
-  std::ranges::copy_if(other.skipped, std::back_inserter(results.skipped),
-                       [](const Skipped& skip) { return skip.status != Status::no_gpu; });
+  for (Skipped skip : other.skipped) {
+    if (skip.status == Status::no_gpu && !results.machine.gpu) continue;  // which is said already
+    if (skip.status == Status::no_gpu)
+      skip = {skip.point, Status::skipped, other.machine.why_no_gpu};
+    results.skipped.push_back(skip);
+  }
   results.workloads.insert(other.workloads.begin(), other.workloads.end());
   const auto& libraries = other.machine.called_libraries;
   results.machine.called_libraries.insert(libraries.begin(), libraries.end());
@@ -112,7 +116,7 @@ void define(nb::module_& module) {
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<GpuUnavailable> no_gpu(module, "GpuUnavailable", PyExc_RuntimeError);
   const nb::exception<Unavailable> unavailable(module, "Unavailable", PyExc_RuntimeError);
-  const nb::class_<GpuTrace> trace(module, "GpuTrace");
+  nb::class_<GpuTrace>(module, "GpuTrace").def_ro("kernels", &GpuTrace::kernels);
   nb::class_<FunctionInfo>(module, "FunctionInfo")
       .def(nb::init<std::string, std::size_t, std::optional<GpuTrace>, std::string>(), nb::arg(),
            nb::arg(), nb::arg().none(), nb::arg());
@@ -124,7 +128,9 @@ void define(nb::module_& module) {
   module.def("check", [](const Words& flags) {
     plan_for(registered_workloads(), options_from(flags).config);
   });
+  module.def("workloads", [] { return names_of(registered_workloads(), &Workload::name); });
   module.def("parse_sizes", [](const std::string& spec) { return parse_sizes(spec, "sizes"); });
+  module.def("has_opened_gpu", has_opened_gpu);
   module.def("wait_for_gpu", wait_for_gpu);
   module.def("trace", trace_call);
 }

@@ -65,6 +65,10 @@ class Attachment {
   explicit Attachment(const std::string& file) : library_(file) {
     collected.next_record =
         library_.get<int(std::uint8_t*, std::size_t, void**)>("cuptiActivityGetNextRecord");
+    std::uint32_t version = 0;
+    require_started(status_of("cuptiGetVersion", &version));
+    if (version < cupti::version_of_cuda_12_6)  // with CUDA graphs, it crashes on a later attach
+      throw Unavailable("tracing needs the CUPTI of CUDA 12.6 or later");
     collected.work.clear();
     collected.waits = 0;
     const int status =
@@ -82,12 +86,13 @@ class Attachment {
     }
     for (const Kind kind : traced_kinds) stop(kind);
     status_of("cuptiActivityFlushAll", cupti::flush_forced);
-    status_of("cuptiFinalize");
     status_of("cuptiUnsubscribe", subscriber_);
+    status_of("cuptiFinalize");
   }
 
   void start() {
     require_started(status_of("cuptiActivityRegisterCallbacks", &give_buffer, &take_buffer));
+    status_of("cuptiActivityEnableAllSyncRecords", std::uint8_t{0});  // a poll is no wait
     for (const Kind kind : traced_kinds) require_started(status_of("cuptiActivityEnable", kind));
   }
 
@@ -130,6 +135,8 @@ GpuTrace summed(std::vector<cupti::Work> all, std::size_t waits) {
     } else if (work.kind == Kind::copy && work.copy_kind <= CopyKind::download_from_texture) {
       ++trace.copies;
       trace.copied_bytes += work.bytes;
+      const bool blocks = (work.copy_flags & cupti::asynchronous_copy) == 0;
+      if (blocks && work.copy_kind == CopyKind::download) ++trace.waits;
     } else {
       ++trace.fills_and_moves;
     }
@@ -149,7 +156,11 @@ GpuTrace trace_call(const std::string& library, const Call& launch, const Call& 
     launch();
     attachment.stop(Kind::wait);
     wait();
-    fill_and_download(control_bytes);
+    try {
+      fill_and_download(control_bytes);
+    } catch (const DeviceError& error) {  // which need not be this function's doing
+      throw Unavailable(error.what());
+    }
   }
   const std::scoped_lock lock(collected.mutex);
   return summed(std::move(collected.work), collected.waits);

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +22,11 @@ class Library:
 
     upload: Callable[[Array], Any]
     wait: Callable[[], object]
+    copy_into: Callable[[Any, Array], object] | None = None
 
 
 def numpy_library() -> Library:
-    return Library(lambda array: array.copy(order="K"), _core.wait_for_gpu)
+    return Library(lambda array: array.copy(order="K"), _core.wait_for_gpu, np.copyto)
 
 
 def torch_library(device: str = "cuda") -> Library:
@@ -35,19 +36,22 @@ def torch_library(device: str = "cuda") -> Library:
     return Library(
         lambda array: torch.from_numpy(array).to(device, copy=True),
         getattr(torch, device).synchronize,
+        lambda tensor, array: tensor.detach().copy_(torch.from_numpy(array)),
     )
 
 
 def cupy_library() -> Library:
     cupy = import_module("cupy")
-    return Library(cupy.asarray, cupy.cuda.runtime.deviceSynchronize)
+    return Library(
+        cupy.asarray, cupy.cuda.runtime.deviceSynchronize, lambda into, array: into.set(array)
+    )
 
 
 def numba_library() -> Library:
     cuda = import_module("numba.cuda")
     if not cuda.is_available():
         raise UnavailableError("Numba sees no GPU; install numba-cuda for this driver's CUDA")
-    return Library(cuda.to_device, cuda.synchronize)
+    return Library(cuda.to_device, cuda.synchronize, lambda into, array: into.copy_to_device(array))
 
 
 def jax_library(platform: str = "gpu") -> Library:
@@ -94,68 +98,12 @@ def is_on_gpu(value: Any) -> bool:
     return hasattr(value, "copy_to_host")
 
 
-def parts_of(result: Any) -> tuple[Any, ...]:
-    """A list of numbers is one array, and a list of arrays is as a tuple."""
-    first = result[0] if isinstance(result, list) and result else None
-    if first is not None and (is_pending(first) or getattr(first, "ndim", 0) > 0):
-        return tuple(result)
-    return result if isinstance(result, tuple) else (result,)
-
-
 def download(value: Any) -> Any:
     """Whichever library's it is, since a function need not return the kind that it takes."""
-    if hasattr(value, "detach"):  # PyTorch
-        return value.numpy(force=True)
+    if hasattr(value, "detach"):  # PyTorch, whose bfloat16 NumPy lacks
+        return (value.float() if str(value.dtype) == "torch.bfloat16" else value).numpy(force=True)
     if hasattr(value, "copy_to_host"):  # Numba
         return value.copy_to_host()
     if is_pending(value):
         return np.asarray(value)
     return value.get() if hasattr(value, "__cuda_array_interface__") else value
-
-
-class Comparable(NamedTuple):
-    """An array in a type that the compiled module compares."""
-
-    dtype: str
-    shape: tuple[int, ...]
-    is_complex: bool
-    bytes: NDArray[np.uint8]
-
-
-TYPES: dict[str, type[np.generic]] = {
-    "f32": np.float32,
-    "f64": np.float64,
-    "i32": np.int32,
-    "i64": np.int64,
-    "u8": np.uint8,
-}
-
-
-def nearest_type(dtype: np.dtype[Any]) -> str | None:
-    """One of TYPES, for each part if it is complex. None if it holds no numbers."""
-    if dtype.kind in "fc":
-        return "f32" if np.finfo(dtype).bits <= 32 else "f64"
-    if dtype.kind in "biu":
-        return next((name for name in ("u8", "i32") if np.can_cast(dtype, TYPES[name])), "i64")
-    return None
-
-
-def comparable(value: Any) -> Comparable:
-    try:
-        array = np.asarray(value)
-    except ValueError:  # its rows differ in length
-        array = np.asarray(None)
-    name = nearest_type(array.dtype)
-    if name is None:
-        kind = (
-            f"an array of {value.dtype}"
-            if isinstance(value, np.ndarray)
-            else f"a {type(value).__name__}"
-        )
-        raise PointError(
-            f"its result holds {kind}, which cannot be verified; return arrays or numbers"
-        )
-    is_complex = array.dtype.kind == "c"
-    dtype = np.result_type(TYPES[name], np.complex64) if is_complex else TYPES[name]
-    flat = np.require(array, dtype, ["C", "A"]).reshape(-1)
-    return Comparable(name, array.shape, is_complex, flat.view(np.uint8))

@@ -18,6 +18,11 @@ from gpubench.result import Result, finish
 
 SHIPPED = Path(__file__).parent / "share" / "gpubench"
 FOR_THE_COMMAND = re.compile(r"json|verbose|help|version|benchmark_(out.*|format|list_tests)")
+PRECISION_VARIABLES = (
+    "NVIDIA_TF32_OVERRIDE",
+    "CUBLAS_EMULATE_SINGLE_PRECISION",
+    "CUBLAS_EMULATE_DOUBLE_PRECISION",
+)
 
 Input = ArrayLike | str | os.PathLike[str]
 
@@ -46,7 +51,17 @@ def input_flags(inputs: Sequence[Input], listener: Listener) -> Iterator[list[st
         try:
             yield flags
         except _core.InputError as error:
-            raise _core.InputError(listener.with_aliases(str(error))) from None
+            raise _core.InputError(listener.reworded(str(error))) from None
+
+
+def measure(flags: list[str], listener: Listener) -> _core.Results:
+    try:
+        return _core.run(flags, listener)
+    finally:  # they were set behind os.environ, and would change the user's own libraries
+        for name in PRECISION_VARIABLES:
+            os.unsetenv(name)
+            if name in os.environ:
+                os.putenv(name, os.environ[name])
 
 
 def run(
@@ -74,6 +89,6 @@ def run(
         *flags_for(flags),
     ]
     with closing(Listener(progress)) as listener, input_flags(inputs, listener) as files:
-        results = _core.run([*words, *files], listener)
+        results = measure([*words, *files], listener)
     results.name_inputs([name_of(*entry) for entry in enumerate(inputs)])
     return finish(results, listener)

@@ -21,6 +21,10 @@ class SizeRefusedError(UnavailableError):
     """The inputs cannot be made at a size that the user did not ask for."""
 
 
+class InputsError(Exception):
+    """Its cause was raised while the inputs were made."""
+
+
 class Ending(NamedTuple):
     kind: Literal["failed", "skipped", "refused"]
     reason: str
@@ -31,7 +35,10 @@ def as_utf8(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def ending_for(error: Exception) -> Ending:
+def ending_for(error: BaseException) -> Ending:
+    if isinstance(error, InputsError) and error.__cause__:
+        ending = ending_for(error.__cause__)
+        return ending._replace(reason=f"while making the inputs, {ending.reason}")
     if isinstance(error, SizeRefusedError):
         return Ending("refused", as_utf8(str(error)))
     if isinstance(error, PointError):

@@ -2,26 +2,35 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 import numpy as np
 
-from gpubench.arrays import Array, is_on_gpu, nearest_type
-from gpubench.errors import SizeRefusedError
-
-Arguments = tuple[Any, ...]
-
-
-def arrays_in(arguments: Arguments) -> list[Array]:
-    return [value for value in arguments if isinstance(value, np.ndarray)]
+from gpubench.arguments import Arguments
+from gpubench.arrays import Array
+from gpubench.comparable import nearest_type
+from gpubench.errors import InputsError, SizeRefusedError
+from gpubench.nested import is_foreign_array, leaves, mapped
 
 
-def bytes_of(arguments: Arguments) -> int:
-    lists = (value for value in arguments if isinstance(value, list) and value)
+def arrays_in(arguments: Any) -> list[Array]:
+    return [leaf for leaf in leaves(arguments) if isinstance(leaf, np.ndarray)]
+
+
+def bytes_of(arguments: Any) -> int:
+    lists = (leaf for leaf in leaves(arguments) if isinstance(leaf, list) and leaf)
     return sum(array.nbytes for array in arrays_in(arguments)) + sum(
         sys.getsizeof(values) + len(values) * sys.getsizeof(values[0]) for values in lists
     )
+
+
+def usable(leaf: Any) -> Any:
+    """GPU libraries refuse some views, and warn of arrays that are read-only."""
+    if is_foreign_array(leaf) or isinstance(leaf, Generator):
+        raise TypeError(f"the inputs must be made as NumPy arrays, not as {type(leaf).__name__}")
+    is_odd = isinstance(leaf, np.ndarray) and not (leaf.flags.forc and leaf.flags.writeable)
+    return leaf.copy(order="K") if is_odd else leaf
 
 
 class Inputs:
@@ -37,7 +46,7 @@ class Inputs:
             return self._made(size)
         except Exception as error:
             if size in self._sizes:
-                raise
+                raise InputsError from error
             raise SizeRefusedError(f"there are no inputs at {size}: {error}") from error
 
     def expected_bytes(self, size: int) -> float:
@@ -57,13 +66,8 @@ class Inputs:
 
     def _made(self, size: int) -> Arguments:
         made = self._make(size)
-        arguments = made if isinstance(made, tuple) else (made,)
-        for value in arguments:
-            is_array = hasattr(value, "__dlpack__") or is_on_gpu(value)
-            if made is None or (is_array and not isinstance(value, np.ndarray)):
-                raise TypeError(
-                    f"the inputs must be made as NumPy arrays, not as {type(value).__name__}; "
-                    "gpubench copies them to the GPU"
-                )
+        if made is None:
+            raise TypeError("make returned None; it must return NumPy arrays, or other arguments")
+        arguments = tuple(mapped(made if isinstance(made, tuple) else (made,), usable))
         self._bytes[size] = bytes_of(arguments)
         return arguments

@@ -1,11 +1,14 @@
 """What a user sees while a run goes on."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
 from gpubench.errors import Ending, ending_for
+from gpubench.flags import in_keywords
 
 
 class Listener:
@@ -16,7 +19,7 @@ class Listener:
             shows_progress = "ipykernel" in sys.modules or sys.stderr.isatty()
         self.stopped_by: BaseException | None = None  # as a rule, Ctrl-C
         self.aliases: dict[str, str] = {}  # what to call the files that hold a user's arrays
-        self.is_quiet = False
+        self._is_quiet = False
         self._said: set[str] = set()
         self._bar: tqdm[Any] = tqdm(
             total=1,
@@ -30,14 +33,22 @@ class Listener:
     def close(self) -> None:
         self._bar.close()
 
-    def with_aliases(self, text: str) -> str:
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        self._is_quiet = True
+        try:
+            yield
+        finally:
+            self._is_quiet = False
+
+    def reworded(self, text: str) -> str:
         for file, alias in self.aliases.items():
             text = text.replace(file, alias)
-        return text
+        return in_keywords(text)
 
     def notice(self, text: str) -> None:
-        text = self.with_aliases(text)
-        if text not in self._said and not self.is_quiet:
+        text = self.reworded(text)
+        if text not in self._said and not self._is_quiet:
             self._said.add(text)
             self._bar.write(f"gpubench: {text}", file=sys.stderr)
 

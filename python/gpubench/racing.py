@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gpubench import _core
-from gpubench.arrays import HOST, LIBRARIES, TYPES, library_named, nearest_type
-from gpubench.builtin import input_flags, only
-from gpubench.calls import CpuFunction, GpuFunction, Tracer
+from gpubench.against import add_built_in, require_suitable
+from gpubench.arguments import Arguments
+from gpubench.arrays import HOST, LIBRARIES, library_named
+from gpubench.calls import BoundFunction, CpuFunction, GpuFunction, Tracer
+from gpubench.comparable import TYPES, nearest_type
 from gpubench.flags import flags_for, text_of
-from gpubench.inputs import Arguments, Inputs, arrays_in
+from gpubench.inputs import Inputs
 from gpubench.listener import Listener
 from gpubench.pools import libraries_in_use
 from gpubench.result import Result, finish
@@ -50,10 +52,13 @@ class Race:
         name = self.inputs.main_dtype().name
         return "" if name == TYPES[self.dtype].__name__ else name
 
-    def bind(self, name: str, arguments: Arguments) -> CpuFunction:
+    def bind(self, name: str, arguments: Arguments) -> BoundFunction:
         function, is_on_gpu, arrays = self.entries[name]
         if not is_on_gpu:
-            return CpuFunction(function, arguments)
+            has_gpu = (
+                any(entry.is_on_gpu for entry in self.entries.values()) and _core.has_opened_gpu()
+            )
+            return CpuFunction(function, arguments, self.tracer if has_gpu else None)
         return GpuFunction(function, arguments, arrays, library_named(arrays), self.tracer)
 
 
@@ -94,28 +99,6 @@ def tolerance(name: str, value: float | None, limit: float) -> float | None:
     if value is not None and not 0 <= value < limit:
         raise ValueError(f"{name} is {value}; it must be from 0 to under {limit}")
     return None if value is None else float(value)
-
-
-def add_built_in(
-    results: _core.Results, flags: list[str], inputs: Inputs, sizes: list[int], listener: Listener
-) -> None:
-    """Measures a workload on the inputs of each size."""
-    seen = set()
-    for size in sizes:
-        arrays = arrays_in(inputs.at(size))
-        if arrays[0].size in seen:
-            continue
-        seen.add(arrays[0].size)
-        try:
-            with input_flags(arrays, listener) as files:
-                listener.is_quiet = True  # of conversions, and of a missing GPU again
-                results.add_run(_core.run([*flags, *files], listener))
-        except _core.InputError as error:
-            listener.is_quiet = False
-            listener.notice(f"against is left out at {size}: {error}")
-        listener.is_quiet = False
-        if listener.stopped_by:
-            return
 
 
 def race(
@@ -160,28 +143,20 @@ def race(
     if name == against:
         raise ValueError(f"name and against are both {name!r}; choose another name")
     tolerances = tolerance("rtol", rtol, 1), tolerance("atol", atol, math.inf)
-    size_list = _core.parse_sizes(text_of(sizes))
-    flags = flags_for({"max_time": max_time, "max_memory": max_memory})
+    size_list = _core.parse_sizes(text_of(sizes if isinstance(sizes, str) else map(round, sizes)))
+    limits = flags_for({"max_time": max_time, "max_memory": max_memory})
     inputs = Inputs(make, size_list)
     contest = Race(name, entries, inputs, *tolerances, trace_call if trace else no_trace)
-    built_in = (
-        [*flags, only(against), "--quick", "--no-refine", "--transfer=pageable,staged"]
-        if against
-        else []
-    )
-    flags += flags_for({"sizes": size_list, "quick": quick, "require_gpu": require_gpu})
+    flags = flags_for({"sizes": size_list, "quick": quick, "require_gpu": require_gpu})
 
     with closing(Listener(progress)) as listener:
-        if built_in:
-            if not arrays_in(inputs.smallest):
-                raise ValueError("against needs inputs that are NumPy arrays")
-            with input_flags(arrays_in(inputs.smallest), listener) as files:
-                _core.check([*built_in, *files])
+        if against:
+            require_suitable(against, inputs, listener)
         libraries_in_use()  # PyTorch settles its number of threads when it is first asked
-        results = _core.race(flags, contest, listener)
+        results = _core.race([*limits, *flags], contest, listener)
         try:
-            if built_in and not listener.stopped_by:
-                add_built_in(results, built_in, inputs, results.sizes(), listener)
+            if against and not listener.stopped_by:
+                add_built_in(results, against, limits, inputs, listener)
         except KeyboardInterrupt as interrupt:
             listener.stopped_by, results.interrupted = interrupt, True
     for key, (version, pool) in libraries_in_use().items():

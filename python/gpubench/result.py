@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gpubench import _core
+from gpubench.flags import in_keywords
 from gpubench.listener import Listener
 from gpubench.plotting.files import FORMATS, write_whole
 from gpubench.plotting.reading import run_in
@@ -79,9 +80,9 @@ def finish(results: _core.Results, listener: Listener) -> Result:
             )
 
     ok = bool(document["benchmarks"]) and not own["failed"]
-    result = Result(
-        results.answer().rstrip(), ok, text, results.report(False), results.report(True)
-    )
+    texts = (results.answer().rstrip(), results.report(False), results.report(True))
+    answer, brief, verbose = map(in_keywords, texts)
+    result = Result(answer, ok, text, brief, verbose)
     if listener.stopped_by is None:
         return result
     print(result.answer, file=sys.stderr)

@@ -1,7 +1,6 @@
 """Finding out with CUPTI what a call does on the GPU."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import cast
 
 from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
@@ -9,7 +8,6 @@ from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
 from gpubench import _core
 
 
-@cache
 def cupti_file() -> str | None:
     """The one that a library has loaded, or else one from NVIDIA's wheels or a toolkit."""
     try:
@@ -24,7 +22,7 @@ def trace(
     """The trace, or why there is none."""
     cupti = cupti_file()
     if cupti is None:
-        return None, "CUPTI was not found; pip install nvidia-cuda-cupti"
+        return None, "CUPTI was not found; pip install nvidia-cuda-cupti (-cu12 for CUDA 12)"
     try:
         return _core.trace(cupti, launch, wait), ""
     except _core.Unavailable as error:

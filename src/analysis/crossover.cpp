@@ -214,10 +214,7 @@ Crossover find_crossover(Speedups speedups, Pairing pairing, const Crossover* wi
 std::vector<Crossover> crossovers_of(const Series& series) {
   std::vector<Crossover> all;
   std::optional<Crossover> resident;
-  // Such a function has no resident time, and may beat those that have.
-  const bool copies_itself = std::ranges::any_of(series.rows, [](const Row* row) {
-    return row->id.transfer && row->function && row->function->arrays == host_arrays;
-  });
+  const bool copies_itself = has_function_that_copies(series);
   for (const Pairing& pairing : pairings_for(series)) {
     Speedups speedups = speedups_of(series, pairing);
     if (speedups.empty()) continue;
@@ -225,7 +222,7 @@ std::vector<Crossover> crossovers_of(const Series& series) {
     const bool adds_copies =
         resident && transfer && suits_any_workload(*transfer) && !copies_itself;
     all.push_back(find_crossover(std::move(speedups), pairing, adds_copies ? &*resident : nullptr));
-    if (pairing.challenger.timer == Timer::resident) resident = all.back();
+    if (pairing.challenger.name == "gpu-resident") resident = all.back();
   }
   return all;
 }

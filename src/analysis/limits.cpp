@@ -34,7 +34,7 @@ struct Units {
 
 Units peaks_for(DType dtype, const Cost& cost) {
   if (dtype == DType::f32) return {cpu_f32_one, cpu_f32_all, gpu_f32};
-  if (dtype == DType::i64) return {cpu_i64_one, cpu_i64_all, gpu_i64};
+  if (dtype == DType::i64 || dtype == DType::u64) return {cpu_i64_one, cpu_i64_all, gpu_i64};
   if (dtype != DType::f64) return {cpu_i32_one, cpu_i32_all, gpu_i32};
   return {cpu_f64_one, cpu_f64_all, cost.is_matrix_work ? gpu_f64_tensor : gpu_f64};
 }

@@ -117,6 +117,12 @@ std::set<std::size_t> positions_in(const Series& series) {
   return positions;
 }
 
+bool has_function_that_copies(const Series& series) {
+  return std::ranges::any_of(series.rows, [](const Row* row) {
+    return row->id.transfer && row->function && row->function->arrays == host_arrays;
+  });
+}
+
 std::vector<std::string> variants_in(const Series& series, Target target) {
   std::vector<std::string> variants;
   for (const Row* row : series.rows) {

@@ -47,6 +47,9 @@ inline bool races_functions(const Series& series) {
   return !series.rows.empty() && series.rows[0]->function;
 }
 
+/// A GPU function that does its own copies has no resident time, and may beat those that have.
+bool has_function_that_copies(const Series& series);
+
 /// The variants with rows, in order.
 std::vector<std::string> variants_in(const Series& series, Target target);
 

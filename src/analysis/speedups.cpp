@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "src/analysis/statistics.hpp"
+#include "src/io/strings.hpp"
 
 namespace gpubench {
 namespace {
@@ -25,6 +26,19 @@ bool leads_nearby(const Series& series, const std::map<std::size_t, const Row*>&
       nearest = other;
   }
   return nearest && best.at(*nearest)->id.point.variant == like.point.variant;
+}
+
+/// The variants that race each other on one side, with their baseline first.
+std::vector<std::string> versions_of(const Series& series, Target target) {
+  std::vector<std::string> names;
+  for (const Row* row : series.rows) {
+    if (is_on(side_of(target, ""), row->id)) add_once(names, row->id.point.variant);
+  }
+  if (races_functions(series)) return names;
+  std::erase(names, "openmp-tuned");
+  for (const char* usual : {"cuda", "openmp", "serial"})
+    std::ranges::stable_partition(names, [&](const std::string& name) { return name == usual; });
+  return names;
 }
 
 }  // namespace
@@ -49,11 +63,12 @@ const std::vector<Pairing>& all_pairings() {
 }
 
 std::vector<Pairing> pairings_for(const Series& series) {
-  if (!races_functions(series)) return all_pairings();
-  const auto names = variants_in(series, Target::cpu);
   std::vector<Pairing> all;
-  for (const std::string& name : names | std::views::drop(1))
-    all.push_back({{names[0], Target::cpu, names[0]}, {name, Target::cpu, name}});
+  for (const Target target : {Target::cpu, Target::gpu}) {
+    const auto names = versions_of(series, target);
+    for (const std::string& name : names | std::views::drop(1))
+      all.push_back({side_of(target, names[0]), side_of(target, name)});
+  }
   all.insert(all.end(), all_pairings().begin() + 1, all_pairings().end());
   return all;
 }

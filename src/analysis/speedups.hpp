@@ -30,7 +30,12 @@ struct Pairing {
 /// `serial` against `openmp`; then `cpu` against `gpu-resident` and each `gpu-<transfer>`.
 const std::vector<Pairing>& all_pairings();
 
-/// The same, but functions on the CPU each race the first.
+/// A variant's calls, without copies.
+inline Side side_of(Target target, const std::string& variant) {
+  return {variant, target, variant, target == Target::gpu ? Timer::resident : Timer::total};
+}
+
+/// On each side, every variant against that side's baseline; then the GPU against the CPU.
 std::vector<Pairing> pairings_for(const Series& series);
 
 /// By position. One is left out if the variant that was fastest nearest to it was skipped there,

@@ -25,7 +25,8 @@ std::vector<ArrayFile> array_files(const Outputs& outputs, const Point& point) {
   const PointId& id = point.id;
   std::string swept;
   for (const std::string& key : point.subject->swept) {
-    swept += fmt::format("-{}={}", key, text_of(id.series.params.at(key)));
+    if (id.series.params.contains(key))
+      swept += fmt::format("-{}={}", key, text_of(id.series.params.at(key)));
   }
   const auto name = [&](const std::string& middle, const std::string& ending) {
     return fmt::format("{}-{}-{}-{}{}{}.npy", id.series.workload, name_of(id.series.dtype), middle,
@@ -73,10 +74,18 @@ std::vector<std::string> ArrayFiles::save(const Point& point, const Arrays& inpu
     const BufferSpec& buffer = point.subject->declared.buffers[file.buffer];
     const auto& given = point.subject->user_arrays[file.buffer];
     Shape shape = buffer.shape;
-    if (shape.empty()) shape = given ? given->shape : Shape{buffer.size};
+    const auto bytes = (file.is_input ? inputs : results).bytes(file.buffer);
+    const Shape flat{bytes.size() / element_bytes(buffer)};
+    if (shape.empty()) shape = given ? given->shape : flat;
+    if (buffer.length_buffer) shape = flat;
+    if (buffer.dtype == DType::record) shape.push_back(buffer.record_bytes);
     try {
-      write_npy(file.path, buffer.dtype, buffer.is_complex, shape,
-                (file.is_input ? inputs : results).bytes(file.buffer));
+      write_npy(file.path,
+                {.type = npy_type_of(buffer.dtype),
+                 .is_complex = buffer.is_complex,
+                 .is_fortran_order = buffer.is_column_major,
+                 .shape = shape},
+                bytes);
     } catch (const std::exception& error) {
       errors.emplace_back(error.what());
     }

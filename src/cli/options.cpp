@@ -51,11 +51,11 @@ void add_selection_flags(CLI::App& app, Selection& selection) {
             [&](Text text, Text) { selection.filter = text; });
   flags.add("--sizes", "SPEC", "1e1..1e8, 2^10..2^26, 1e3..1e6:x2, 1000,5e4,2M",
             [&](Text text, Text) { selection.sizes = parse_sizes(text); });
-  flags.add("--dtype", "LIST", "f32, f64, i32, i64, u8 or all (the workload's first)",
+  flags.add("--dtype", "LIST", "f32, f64, i32, u8, ... or all (the workload's first)",
             [&](Text text, Text flag) {
               selection.dtypes.clear();
               selection.all_dtypes = std::ranges::count(split(text, ','), "all") > 0;
-              add_choices(selection.dtypes, text, flag, all_dtypes);
+              add_choices(selection.dtypes, text, flag, buffer_dtypes);
               if (selection.all_dtypes) selection.dtypes.clear();
             });
   flags.add("--variants", "LIST", "Variants, or all (serial,openmp,openmp-tuned,cuda)",

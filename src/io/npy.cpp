@@ -126,15 +126,28 @@ void convert(std::istream& in, const NpyHeader& header, std::span<To> out, std::
   }
 }
 
-void require_length(const NpyHeader& header, std::uintmax_t data_bytes) {
+bool starts_an_array(std::istream& in) try {
+  read_npy_header(in);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
+/// `in` is at the data. Returns whether another array follows them.
+bool require_length(const NpyHeader& header, std::istream& in) {
+  const std::streamoff start = in.tellg();
+  const std::uintmax_t data_bytes = in.seekg(0, std::ios::end).tellg() - start;
   const __uint128_t promised =
       __uint128_t{header.size} * header.type.bytes * (header.is_complex ? 2 : 1);
-  if (data_bytes != promised) {
+  const bool has_more = data_bytes > promised &&
+                        starts_an_array(in.seekg(start + static_cast<std::streamoff>(promised)));
+  if (data_bytes != promised && !has_more) {
     throw InputError(fmt::format(
         "it is {}: its header promises {} bytes of data and {} follow; copy or save it again",
         data_bytes < promised ? "cut short" : "too long", promised, data_bytes));
   }
   if (header.size == 0) throw InputError("its array is empty; at least one element is needed");
+  return has_more;
 }
 
 template <class Read>
@@ -158,25 +171,30 @@ NpyFile::NpyFile(fs::path path) : path_(std::move(path)) {
   reading(path_, [this](std::istream& in) {
     header_ = read_npy_header(in);
     data_offset_ = in.tellg();
-    require_length(header_, in.seekg(0, std::ios::end).tellg() - data_offset_);
+    has_more_arrays_ = require_length(header_, in);
   });
 }
 
-void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex) const {
+void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex,
+                      bool by_columns) const {
+  NpyHeader header = header_;
+  if (by_columns) {  // which is its transpose in C order
+    std::ranges::reverse(header.shape);
+    header.is_fortran_order = !header.is_fortran_order;
+  }
   reading(path_, [&](std::istream& in) {
     in.seekg(data_offset_);
     visit_stored(header_.type, [&]<class Stored>(Stored) {
-      visit_dtype(dtype, [&]<class To>(To) {
-        convert<Stored>(in, header_, view_as<To>(out), is_complex ? 2 : 1);
+      visit_buffer_dtype(dtype, [&]<class To>(To) {
+        convert<Stored>(in, header, view_as<To>(out), is_complex ? 2 : 1);
       });
     });
   });
 }
 
-void write_npy(const fs::path& path, DType dtype, bool is_complex,
-               const std::vector<std::size_t>& shape, std::span<const std::byte> data) {
-  write_atomically(path, {format_npy_header(dtype, is_complex, shape),
-                          {reinterpret_cast<const char*>(data.data()), data.size()}});
+void write_npy(const fs::path& path, const NpyHeader& header, std::span<const std::byte> data) {
+  write_atomically(
+      path, {format_npy_header(header), {reinterpret_cast<const char*>(data.data()), data.size()}});
 }
 
 }  // namespace gpubench

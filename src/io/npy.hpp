@@ -28,18 +28,19 @@ NpyType npy_type_of(DType dtype);
 std::string name_of(NpyType type);
 
 struct NpyHeader {
-  NpyType type;  ///< of each part, if complex
+  NpyType type{};  ///< of each part, if complex
   bool is_complex = false;
   bool is_byte_swapped = false;
   bool is_fortran_order = false;
-  std::vector<std::size_t> shape;
+  std::vector<std::size_t> shape{};
   std::size_t size = 1;
 };
 
 /// Leaves `in` at the data. Throws InputError, without the file's name.
 NpyHeader read_npy_header(std::istream& in);
 
-std::string format_npy_header(DType dtype, bool is_complex, const std::vector<std::size_t>& shape);
+/// In this machine's byte order.
+std::string format_npy_header(const NpyHeader& header);
 
 /// A .npy file whose header is sound and agrees with its length. Errors are InputErrors that name
 /// it.
@@ -50,17 +51,23 @@ class NpyFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const NpyHeader& header() const { return header_; }
 
-  /// Fills `out` with the elements in C order. Throws if `dtype` cannot hold one of them exactly.
-  /// With `is_complex`, which a complex file needs, a real file leaves the imaginary parts alone.
-  void read_as(DType dtype, std::span<std::byte> out, bool is_complex = false) const;
+  /// Whether further arrays follow the first, which is the one that is read.
+  [[nodiscard]] bool has_more_arrays() const { return has_more_arrays_; }
+
+  /// Fills `out` with the elements, in C order unless `by_columns`. Throws if `dtype` cannot hold
+  /// one of them exactly. With `is_complex`, which a complex file needs, a real file leaves the
+  /// imaginary parts alone.
+  void read_as(DType dtype, std::span<std::byte> out, bool is_complex = false,
+               bool by_columns = false) const;
 
  private:
   std::filesystem::path path_;
   NpyHeader header_;
   std::streamoff data_offset_ = 0;
+  bool has_more_arrays_ = false;
 };
 
-void write_npy(const std::filesystem::path& path, DType dtype, bool is_complex,
-               const std::vector<std::size_t>& shape, std::span<const std::byte> data);
+void write_npy(const std::filesystem::path& path, const NpyHeader& header,
+               std::span<const std::byte> data);
 
 }  // namespace gpubench

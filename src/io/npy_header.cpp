@@ -170,7 +170,7 @@ std::string read_exactly(std::istream& in, std::size_t count) {
 }  // namespace
 
 NpyType npy_type_of(DType dtype) {
-  return visit_dtype(dtype, []<class T>(T) {
+  return visit_buffer_dtype(dtype, []<class T>(T) {
     if (std::is_floating_point_v<T>) return NpyType{NumberKind::floating, sizeof(T)};
     return NpyType{std::is_signed_v<T> ? NumberKind::signed_integer : NumberKind::unsigned_integer,
                    sizeof(T)};
@@ -204,14 +204,16 @@ NpyHeader read_npy_header(std::istream& in) {
   return parse_dictionary(read_exactly(in, length));
 }
 
-std::string format_npy_header(DType dtype, bool is_complex, const std::vector<std::size_t>& shape) {
-  const NpyType type = npy_type_of(dtype);
+std::string format_npy_header(const NpyHeader& header) {
+  const NpyType type = header.type;
+  const bool is_complex = header.is_complex;
   std::string extents;
-  for (const std::size_t extent : shape) extents += fmt::format("{}, ", extent);
-  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({})}}",
+  for (const std::size_t extent : header.shape) extents += fmt::format("{}, ", extent);
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({})}}",
                                  type.bytes == 1 ? '|' : native_order,
                                  is_complex ? 'c' : kind_codes[static_cast<std::size_t>(type.kind)],
-                                 type.bytes * (is_complex ? 2 : 1), extents);
+                                 type.bytes * (is_complex ? 2 : 1),
+                                 header.is_fortran_order ? "True" : "False", extents);
   constexpr std::size_t preamble = magic.size() + 4;
   text.resize(((preamble + text.size() + 64) / 64 * 64) - preamble, ' ');
   text.back() = '\n';

@@ -32,18 +32,33 @@ double CaseData::bytes_needed(const Case& subject) {
   if (const Functions* functions = functions_of(subject))
     return 4 * functions->expected_input_bytes(subject.size);
   const Demand demand = demand_of(subject.declared);
-  return demand.input_bytes + demand.output_bytes + subject.declared.reference.memory_bytes;
+  const double in_out = demand.input_bytes + demand.output_bytes - demand.footprint_bytes;
+  const double saved_state = may_consume_input(subject.declared) ? in_out : 0;
+  return demand.input_bytes + demand.output_bytes + saved_state +
+         subject.declared.reference.memory_bytes;
 }
 
 void CaseData::reset(const Arrays& arrays, std::byte poison) const {
   const auto& buffers = subject_->declared.buffers;
+  const Arrays& inputs = start_ == nullptr ? originals_ : *start_;
   for (std::size_t index = 0; index < buffers.size(); ++index) {
     if (!is_read(buffers[index])) {
       fill_host(arrays.bytes(index), poison);
-    } else if (arrays.bytes(index).data() != originals_.bytes(index).data()) {
-      copy_host(arrays.bytes(index), originals_.bytes(index));
+    } else if (arrays.bytes(index).data() != inputs.bytes(index).data()) {
+      copy_host(arrays.bytes(index), inputs.bytes(index));
     }
   }
+}
+
+SavedState::SavedState(const CaseData& data, const Environment& environment) : owned_(environment) {
+  const auto& buffers = data.subject().declared.buffers;
+  std::vector<std::span<std::byte>> arrays = data.originals().all();
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    if (buffers[index].role != Role::in_out) continue;
+    arrays[index] = owned_.allocate(Place::pageable, buffers[index]);
+    copy_host(arrays[index], data.working().bytes(index));
+  }
+  arrays_ = Arrays(std::move(arrays));
 }
 
 }  // namespace gpubench

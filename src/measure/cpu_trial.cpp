@@ -38,7 +38,7 @@ class TeamSearch {
 class CpuTrial final : public DeclaredTrial {
  public:
   CpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : DeclaredTrial(environment),
+      : DeclaredTrial(data, environment),
         variant_(&variant),
         data_(&data),
         team_{threads_for(variant, environment)},
@@ -107,7 +107,7 @@ class CpuTrial final : public DeclaredTrial {
   }
 
   void with_probe(const std::function<void(const Probe&)>& measure) {
-    const bool restores = data_->subject().declared.consumes_input;
+    const bool restores = restores_input();
     const bool evicts = environment().cache == Cache::cold;
     const Call before = [&] {
       const TeamSize size(openmp_threads());

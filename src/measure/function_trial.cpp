@@ -16,9 +16,10 @@ class FunctionTrial final : public Trial {
 
   double prepare() override { return 0; }
 
-  Run run_afresh(std::optional<Transfer> /*transfer*/, std::byte /*poison*/) override {
+  Run run_afresh(std::optional<Transfer> /*transfer*/, std::byte poison) override {
     const TeamSize team(threads());
-    const TimedCall call = function_->kept_call();
+    const TimedCall call =
+        function_->kept_call(poison != poisons[0]);  // not the first, which is reported
     const double seconds = host_probe(environment_->clock, call.work, call.before).time(1);
     was_just_verified_ = true;
     return {.results = {}, .seconds = seconds, .returned = function_->results()};

@@ -32,7 +32,7 @@ std::size_t digest_of(Device& gpu, const std::vector<std::span<std::byte>>& arra
 class GpuTrial final : public DeclaredTrial {
  public:
   GpuTrial(const Variant& variant, const CaseData& data, const Environment& environment)
-      : DeclaredTrial(environment),
+      : DeclaredTrial(data, environment),
         variant_(&variant),
         data_(&data),
         gpu_(environment.gpu),
@@ -80,7 +80,8 @@ class GpuTrial final : public DeclaredTrial {
     // A pageable copy makes the host wait, so its stream cannot be held.
     EventTimer events = timer == Timer::compute
                             ? EventTimer(*gpu_, variant_->waits == Waits::never, variant_->launches)
-                            : EventTimer(*gpu_, transfer == Transfer::pinned);
+                            : EventTimer(*gpu_, transfer == Transfer::pinned &&
+                                                    !route.transfers.waits_for_lengths());
     const bool on_host_clock = timer == Timer::total || timer == Timer::resident;
     Measurement measured = sample(
         on_host_clock ? host_probe(environment().clock, work, before) : events.probe(work, before),
@@ -183,7 +184,7 @@ class GpuTrial final : public DeclaredTrial {
   Call refresher(Timer timer, const Transfers& transfers) const {
     const bool is_copy = timer == Timer::h2d || timer == Timer::d2h;
     const bool starts_on_host = is_copy || timer == Timer::total;
-    const bool restores = data_->subject().declared.consumes_input && !is_copy;
+    const bool restores = restores_input() && !is_copy;
     const bool evicts = environment().cache == Cache::cold;
     if (!restores && !evicts) return nullptr;
     return [=, this, &transfers] {

@@ -42,6 +42,7 @@ PreparedVariant& PreparedCase::prepare(const Point& point, const Observer& obser
 std::unique_ptr<Trial> PreparedCase::start_trial(const Point& point, const Observer& observer) {
   auto trial = make_trial(point.id.variant, *data_, *environment_);
   trial->tune_near(point.tuned_nearby);
+  if (point.restores_input) trial->restore_input(true);
   const double seconds = trial->prepare();
   if (observer.on_prepared) observer.on_prepared(*trial, seconds);
   return trial;
@@ -54,13 +55,20 @@ void PreparedCase::verify(PreparedVariant& variant, const Point& point, const Ob
   // The second call also catches a variant that works only once.
   for (std::size_t call = 0; call < calls; ++call) {
     const auto show = [&](const Arrays& results, bool is_right) {
+      variant.unused_output_bytes = 0;
+      for (std::size_t index = 0; index < results.all().size(); ++index)
+        variant.unused_output_bytes +=
+            data_->working().bytes(index).size() - results.bytes(index).size();
       if (observer.on_results && (!is_right || call + 1 == calls))
         observer.on_results(data_->originals(), results);
     };
-    variant.call_seconds =
+    const double seconds =
         verifier_->run(point.id.variant, *variant.trial, transfers[call % transfers.size()],
                        poisons.at(call % poisons.size()), show);
-    variant.verifying_seconds += variant.call_seconds;
+    // A function's later call may still compile, and is slowed by the poison.
+    const bool keeps_earlier = functions_of(*subject_) != nullptr && call > 0;
+    variant.call_seconds = keeps_earlier ? std::min(variant.call_seconds, seconds) : seconds;
+    variant.verifying_seconds += seconds;
   }
   variant.verified.insert(transfers.begin(), transfers.end());
 }

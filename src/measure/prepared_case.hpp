@@ -23,6 +23,7 @@ struct PreparedVariant {
   std::set<std::optional<Transfer>> verified{};
   double call_seconds = 0;       ///< of the last call that was verified, host memory to host memory
   double verifying_seconds = 0;  ///< of all of them
+  double unused_output_bytes = 0;  ///< beyond the lengths that the calls gave
 };
 
 /// A case's data and reference, and any number of its variants, held ready to be timed.
@@ -49,6 +50,10 @@ class PreparedCase {
 
   /// Of a variant that is prepared for it. `calls` is as for Trial::measure.
   Measurement measure(const RowId& row, const Sampling& sampling, std::size_t calls = 1);
+
+  /// How many times faster a prepared variant is on what its own calls left than on its input.
+  /// Empty unless that differs clearly from 1.
+  std::optional<double> speedup_on_reused_input(const Point& point);
 
   [[nodiscard]] const Trial& trial_of(const std::string& variant) const {
     return *variants_.at(variant).trial;

@@ -28,6 +28,9 @@ class Transfers {
   void upload() const;
   void download() const;
 
+  /// Whether a download must wait to learn how much of an output was written.
+  [[nodiscard]] bool waits_for_lengths() const;
+
   /// Waits for the main lane, and until the host's arrays hold what was downloaded.
   void finish() const;
 
@@ -46,7 +49,8 @@ class Transfers {
             Lane lane) const;
   void move_all(Direction direction, bool streamed, std::size_t begin, std::size_t end,
                 Lane lane) const;
-  void move_whole(Direction direction) const;
+  void move_whole(Direction direction) const;  ///< those of fixed length
+  void wait() const;
 
   Device* gpu_;
   Staging* staging_;  ///< null for the plain way

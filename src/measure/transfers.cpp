@@ -74,20 +74,44 @@ void Transfers::move_all(Direction direction, bool streamed, std::size_t begin, 
 }
 
 void Transfers::move_whole(Direction direction) const {
-  for (std::size_t index = 0; index < buffers_->size(); ++index)
-    move(direction, index, 0, everything, Lane::main);
+  for (std::size_t index = 0; index < buffers_->size(); ++index) {
+    if (!(*buffers_)[index].length_buffer) move(direction, index, 0, everything, Lane::main);
+  }
 }
 
 void Transfers::upload() const { move_whole(Direction::up); }
-void Transfers::download() const { move_whole(Direction::down); }
 
-void Transfers::finish() const {
+void Transfers::download() const {
+  move_whole(Direction::down);
+  if (!waits_for_lengths()) return;
+  wait();
+  for (std::size_t index = 0; index < buffers_->size(); ++index) {
+    const BufferSpec& buffer = (*buffers_)[index];
+    const std::size_t length =
+        used_length(buffer, needs_mapped_buffer(way_) ? mapped_buffer_ : host_);
+    if (buffer.length_buffer && length > 0) move(Direction::down, index, 0, length, Lane::main);
+  }
+}
+
+bool Transfers::waits_for_lengths() const {
+  return std::ranges::any_of(*buffers_,
+                             [](const BufferSpec& one) { return one.length_buffer.has_value(); });
+}
+
+void Transfers::wait() const {
   if (staging_ != nullptr) staging_->finish_downloads();
   gpu_->synchronize();
+}
+
+void Transfers::finish() const {
+  wait();
   if (staging_ == nullptr || !needs_mapped_buffer(way_)) return;
   for (std::size_t index = 0; index < buffers_->size(); ++index) {
-    if (is_written((*buffers_)[index]))
-      staging_->copy_from_buffer(host_.bytes(index), mapped_buffer_.bytes(index));
+    const BufferSpec& buffer = (*buffers_)[index];
+    if (!is_written(buffer)) continue;
+    const std::size_t bytes = used_length(buffer, mapped_buffer_) * element_bytes(buffer);
+    staging_->copy_from_buffer(host_.bytes(index).first(bytes),
+                               mapped_buffer_.bytes(index).first(bytes));
   }
 }
 

@@ -20,6 +20,18 @@ namespace gpubench {
 /// A case's arrays in pageable host memory, shared by its variants.
 class CaseData {
  public:
+  /// While this lives, reset() gives these inputs in place of the originals.
+  class Start {
+   public:
+    Start(CaseData& data, const Arrays& inputs) : data_(&data) { data.start_ = &inputs; }
+    Start(const Start&) = delete;
+    Start& operator=(const Start&) = delete;
+    ~Start() { data_->start_ = nullptr; }
+
+   private:
+    CaseData* data_;
+  };
+
   /// `subject` must outlive this.
   CaseData(const Case& subject, const Environment& environment);
 
@@ -48,7 +60,20 @@ class CaseData {
   GuardedMemory owned_;
   Arrays originals_;
   Arrays working_;
+  const Arrays* start_ = nullptr;
   BindFunction bind_;
+};
+
+/// A case's inputs, with a copy of the in-out buffers as they are now.
+class SavedState {
+ public:
+  SavedState(const CaseData& data, const Environment& environment);
+
+  [[nodiscard]] const Arrays& arrays() const { return arrays_; }
+
+ private:
+  GuardedMemory owned_;
+  Arrays arrays_;
 };
 
 /// What outputs hold before a call: NaN in every float type, then another value, so that no
@@ -81,6 +106,9 @@ class Trial {
 
   /// Tuning then tries only these choices, and thread counts close to them.
   virtual void tune_near(const std::vector<Tuning>& /*choices*/) {}
+
+  /// Whether each timed call gets the in-out buffers afresh. At first, only if that is declared.
+  virtual void restore_input(bool /*restores*/) {}
 
   /// Calls the variant's `prepare`, and returns the seconds that took.
   virtual double prepare() = 0;
@@ -116,8 +144,10 @@ class Trial {
 /// Of a variant that a workload declared, which prepares with it.
 class DeclaredTrial : public Trial, public Context {
  public:
-  explicit DeclaredTrial(const Environment& environment) : environment_(&environment) {}
+  DeclaredTrial(const CaseData& data, const Environment& environment)
+      : environment_(&environment), restores_input_(data.subject().declared.consumes_input) {}
 
+  void restore_input(bool restores) final { restores_input_ = restores; }
   void tune_near(const std::vector<Tuning>& choices) final { nearby_ = choices; }
   [[nodiscard]] std::optional<Planning> planning() const final { return planning_; }
   [[nodiscard]] double tuning_seconds() const final { return tuning_seconds_; }
@@ -125,6 +155,7 @@ class DeclaredTrial : public Trial, public Context {
  protected:
   [[nodiscard]] const Environment& environment() const { return *environment_; }
   [[nodiscard]] const std::vector<Tuning>& nearby() const { return nearby_; }
+  [[nodiscard]] bool restores_input() const { return restores_input_; }
 
   /// fastest_of(), within a quarter of --max-time.
   std::vector<std::size_t> tune(std::size_t count,
@@ -148,6 +179,7 @@ class DeclaredTrial : public Trial, public Context {
   }
 
   const Environment* environment_;
+  bool restores_input_;
   double planning_allowed_ = environment_->max_time / 2;
   std::optional<Planning> planning_;
   std::vector<Tuning> nearby_;

@@ -11,14 +11,14 @@
 namespace gpubench {
 
 Case declare_case(const Implementation& implementation, SeriesId series, std::size_t size,
-                  std::uint64_t seed, bool has_user_input) {
+                  std::uint64_t seed, const std::vector<Shape>& input_shapes) {
   Case made{
       .series = std::move(series), .size = size, .implementation = &implementation, .seed = seed};
   if (implementation.functions != nullptr) {
     made.declared = declaration_of(*implementation.functions);
     return made;
   }
-  Problem problem(size, made.series.params, has_user_input, seed);
+  Problem problem(size, made.series.params, !input_shapes.empty(), seed, input_shapes);
   implementation.declare(problem);
   made.declared = completed(problem.declared());
   made.user_arrays.resize(made.declared.buffers.size());
@@ -31,7 +31,9 @@ std::vector<std::string> dtype_names(const Workload& workload) {
 
 std::vector<Variant> variants_of(const Workload& workload) {
   SeriesId usual;
-  for (const Param& param : workload.params) usual.params[param.name] = param.default_value;
+  for (const Param& param : workload.params) {
+    if (!param.is_optional) usual.params[param.name] = param.default_value;
+  }
   // Not at size 1, which a workload may refuse.
   const std::size_t size =
       parse_sizes(workload.default_sizes, workload.name + ": default_sizes").front();
@@ -42,6 +44,12 @@ std::vector<Variant> variants_of(const Workload& workload) {
 
 std::vector<std::string> variant_names(const Workload& workload) {
   return names_of(variants_of(workload), &Variant::name);
+}
+
+std::size_t used_length(const BufferSpec& buffer, const Arrays& arrays) {
+  if (!buffer.length_buffer) return buffer.size;
+  return std::min<std::size_t>(arrays[Buffer<std::uint64_t>{*buffer.length_buffer}][0],
+                               buffer.size);
 }
 
 Demand demand_of(const Declaration& declared) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -30,9 +31,10 @@ struct Case {
   std::vector<std::string> swept{};  ///< parameters that take other values in this run
 };
 
-/// With generated data. Throws InputError if the workload refuses these settings.
+/// With generated data, but for the shapes of any --input files. Throws InputError if the workload
+/// refuses these settings.
 Case declare_case(const Implementation& implementation, SeriesId series, std::size_t size,
-                  std::uint64_t seed = 0, bool has_user_input = false);
+                  std::uint64_t seed = 0, const std::vector<Shape>& input_shapes = {});
 
 /// Puts the workload's name before an InputError from `action`.
 template <class Action>
@@ -52,7 +54,7 @@ std::vector<std::string> variant_names(const Workload& workload);
 inline bool is_read(const BufferSpec& buffer) { return buffer.role != Role::output; }
 inline bool is_written(const BufferSpec& buffer) { return buffer.role != Role::input; }
 inline std::size_t element_bytes(const BufferSpec& buffer) {
-  return size_of(buffer.dtype) * (buffer.is_complex ? 2 : 1);
+  return size_of(buffer.dtype) * (buffer.is_complex ? 2 : buffer.record_bytes);
 }
 inline std::size_t bytes_of(const BufferSpec& buffer) {
   return buffer.size * element_bytes(buffer);
@@ -66,6 +68,15 @@ inline const Functions* functions_of(const Case& subject) {
 inline bool checks_streams(const Case& subject) {
   return subject.implementation->stream_check == StreamCheck::on;
 }
+
+/// Whether it has to be found out if calls need their input back.
+inline bool may_consume_input(const Declaration& declared) {
+  return !declared.consumes_input && !declared.time_ignores_values &&
+         std::ranges::count(declared.buffers, Role::in_out, &BufferSpec::role) > 0;
+}
+
+/// How many elements of a buffer a call has written, going by `arrays`, and no more than it has.
+std::size_t used_length(const BufferSpec& buffer, const Arrays& arrays);
 
 Demand demand_of(const Declaration& declared);
 

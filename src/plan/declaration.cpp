@@ -45,9 +45,25 @@ std::string method_against_cpu(const Declaration& declared) {
     if (is_written(buffer)) widest = std::max(widest, tolerance_for(buffer.dtype, declared));
   }
   const std::string& name = first_on_cpu(declared).name;
+  if (std::ranges::any_of(declared.buffers,
+                          [](auto& one) { return is_written(one) && one.is_right; }))
+    return fmt::format("every element matches the {} variant's, by the workload's own comparison",
+                       name);
   return widest == 0 ? fmt::format("every element equals the {} variant's, exactly", name)
                      : fmt::format("every element is within a relative {:g} of the {} variant's",
                                    widest, name);
+}
+
+void require_verifiable(const BufferSpec& buffer, const Declaration& declared) {
+  if (buffer.dtype == DType::record && is_written(buffer) && !buffer.is_right &&
+      !declared.reference.prepare) {
+    throw InputError(fmt::format(
+        "'{}' holds structs, which nothing compares; give them ==, or declare compare()",
+        buffer.name));
+  }
+  if (buffer.length_buffer && buffer.is_streamed)
+    throw InputError(
+        fmt::format("'{}' has no fixed length; leave it out of streams()", buffer.name));
 }
 
 void add_tuned_variant(std::vector<Variant>& variants) {
@@ -88,9 +104,17 @@ Declaration completed(Declaration declared) {
   if (std::isnan(tolerance) || tolerance < 0 || tolerance >= 1)
     throw InputError(fmt::format("its tolerance is {}; it must be from 0 to under 1", tolerance));
 
+  for (const BufferSpec& buffer : declared.buffers) require_verifiable(buffer, declared);
+
   add_tuned_variant(declared.variants);
   const Demand demand = demand_of(declared);
-  if (declared.cost.bytes == 0) declared.cost.bytes = demand.input_bytes + demand.output_bytes;
+  if (declared.cost.bytes == 0) {
+    declared.cost.bytes = demand.input_bytes + demand.output_bytes;
+    for (const BufferSpec& buffer : declared.buffers) {  // of which a call may write nothing
+      if (buffer.length_buffer)
+        declared.cost.bytes -= static_cast<double>(buffer.size) * element_bytes(buffer);
+    }
+  }
   if (!declared.reference.prepare)
     declared.reference = {.method = method_against_cpu(declared),
                           .memory_bytes = demand.output_bytes};

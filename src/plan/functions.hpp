@@ -22,6 +22,7 @@ struct ReturnedArray {
   Shape shape{};
   bool is_complex = false;
   std::span<std::byte> bytes{};
+  bool is_unchanged_input = false;  ///< of a function that returns nothing
 };
 
 struct TimedCall {
@@ -37,8 +38,9 @@ class BoundFunction {
   BoundFunction& operator=(const BoundFunction&) = delete;
   virtual ~BoundFunction() = default;
 
-  /// One call on the original inputs, from host memory to host memory, that keeps its result.
-  virtual TimedCall kept_call() = 0;
+  /// One call on the original inputs, from host memory to host memory, that keeps its result. If it
+  /// `poisons`, new memory is spoilt first, as it may still hold an earlier call's right answer.
+  virtual TimedCall kept_call(bool poisons) = 0;
 
   /// Of that call. They last until the next one.
   virtual std::vector<ReturnedArray> results() = 0;

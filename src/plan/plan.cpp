@@ -97,8 +97,9 @@ void require_few_enough(std::size_t points) {
 
 class Planner {
  public:
-  Planner(const Selection& selection, double memory_limit)
-      : selection_(&selection), inputs_(selection, memory_limit) {}
+  Planner(const Selection& selection, const Workloads& workloads, double memory_limit)
+      : selection_(&selection),
+        inputs_(selection, workloads.size() == 1 ? workloads[0]->name : "", memory_limit) {}
 
   void add(const Workload& workload) {
     const auto types = types_of(workload, *selection_);
@@ -108,11 +109,14 @@ class Planner {
     }
     const auto settings = naming(workload, [&] { return each_setting(workload, *selection_); });
     swept_ = swept_in(settings);
+    const std::size_t before = plan_.points.size();
     if (selection_->inputs.empty()) {
       naming(workload, [&] { add_generated(workload, types, settings); });
     } else {
       add_from_files(workload, types, settings);
     }
+    if (!workload.is_built_in && selection_->variants.empty() && plan_.points.size() > before)
+      note_unselected(*plan_.points.back().subject);
   }
 
   void leave_out(const std::string& why) { refusals_.push_back(why); }
@@ -130,6 +134,17 @@ class Planner {
   }
 
  private:
+  void note_unselected(const Case& subject) {
+    Names left_out;
+    for (const Variant& variant : subject.declared.variants) {
+      if (!is_selected(variant, subject.declared, *selection_)) left_out.push_back(variant.name);
+    }
+    if (left_out.empty()) return;
+    plan_.notices.push_back(fmt::format("{}: {} {} left out; --variants=all runs every variant",
+                                        subject.series.workload, listed(left_out, "and"),
+                                        left_out.size() == 1 ? "is" : "are"));
+  }
+
   std::vector<std::size_t> sizes_for(const Workload& workload) {
     if (!selection_->sizes.empty()) return selection_->sizes;
     auto sizes = parse_sizes(workload.default_sizes);
@@ -251,7 +266,7 @@ Plan make_plan(const std::vector<Workload>& workloads, const Selection& selectio
   if (!selection.inputs.empty() && !selection.sizes.empty()) {
     throw InputError("--input sets the size; leave out --sizes");
   }
-  Planner planner(selection, memory_limit);
+  Planner planner(selection, selected, memory_limit);
   for (const Workload* workload : selected) {
     if (const auto choice = choice_meant_for_others(*workload, selected, selection)) {
       planner.leave_out(fmt::format("{}: it has no {}", workload->name, *choice));

@@ -36,6 +36,7 @@ struct Point {
   std::shared_ptr<const Case> subject{};
   std::vector<RowId> rows{};           ///< never empty
   std::vector<Tuning> tuned_nearby{};  ///< choices at sizes near it, which shorten its own search
+  bool restores_input = false;         ///< between timed calls, though that is not declared
 };
 
 struct Plan {

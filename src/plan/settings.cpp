@@ -43,12 +43,27 @@ std::vector<std::string> values_in(const Param& param, const std::string& spec) 
   return values;
 }
 
+/// A flat file takes the `given` number.
+ParamValue columns_for(const Param& param, const NpyFile& file, const ParamValue& given) {
+  const Shape& shape = file.header().shape;
+  if (shape.size() != 2) return given;
+  const ParamValue columns = static_cast<std::int64_t>(shape[1]);
+  if (given != param.default_value && given != columns) {
+    throw InputError(fmt::format("--param={} is {}, and '{}' has {} columns; leave it out",
+                                 param.name, text_of(given), file.path().string(), shape[1]));
+  }
+  return shape[0] == shape[1] ? given : columns;
+}
+
 ParamValue value_for(const Param& param, const Selection& selection,
                      const std::vector<NpyFile>& files) {
   const auto given = selection.params.find(param.name);
   const bool is_given = given != selection.params.end();
   if (param.describes_input && *param.describes_input < files.size()) {
     const NpyFile& file = files[*param.describes_input];
+    if (param.is_input_columns)
+      return columns_for(param, file,
+                         is_given ? parse_value(param, given->second) : param.default_value);
     const ParamValue length = static_cast<std::int64_t>(file.header().size);
     if (is_given && !(param.is_input_length && parse_value(param, given->second) == length)) {
       throw InputError(
@@ -111,6 +126,7 @@ SeriesId series_for(const Workload& workload, DType dtype, const Selection& sele
   SeriesId series{.workload = workload.name, .dtype = dtype};
   for (const Param& param : workload.params) {
     const ParamValue value = value_for(param, selection, files);
+    if (param.is_optional && value == param.default_value) continue;
     series.params[param.name] = value;
     if (value != param.default_value) {
       series.suffix += fmt::format("/{}:{}", param.name, text_of(value));

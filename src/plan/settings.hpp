@@ -32,10 +32,15 @@ std::optional<std::string> choice_meant_for_others(const Workload& workload,
 SeriesId series_for(const Workload& workload, DType dtype, const Selection& selection,
                     const std::vector<NpyFile>& files);
 
+/// Throws InputError. For an image and the like, that has the Python which runs `workload` on it,
+/// or all workloads if that is empty.
+NpyFile open_input(const std::string& file, const std::string& workload);
+
 /// The --input files, read once for each type that they are needed in. Throws InputError.
 class UserInputs {
  public:
-  UserInputs(const Selection& selection, double memory_limit);
+  /// `workload` is as for open_input().
+  UserInputs(const Selection& selection, const std::string& workload, double memory_limit);
 
   /// The workload on these files, in the given type and setting. Conversions are added to
   /// `notices`.
@@ -51,7 +56,7 @@ class UserInputs {
 
   double memory_limit_;
   std::vector<NpyFile> files_;
-  std::map<std::tuple<std::size_t, DType, bool>, std::weak_ptr<const UserArray>> loaded_;
+  std::map<std::tuple<std::size_t, DType, bool, bool>, std::weak_ptr<const UserArray>> loaded_;
 };
 
 }  // namespace gpubench

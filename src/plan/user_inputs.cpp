@@ -31,6 +31,10 @@ auto distance(NpyType to, NpyType from) {
 void require_fit(const NpyFile& file, const BufferSpec& buffer) {
   const NpyHeader& header = file.header();
   const std::string path = file.path().string();
+  if (buffer.dtype == DType::record)
+    throw InputError(fmt::format(
+        "'{}' holds structs, which no file can give; declare it after the inputs that have files",
+        buffer.name));
   if (header.is_complex && !buffer.is_complex) {
     throw InputError(
         fmt::format("'{}' is complex, and '{}' needs real numbers", path, buffer.name));
@@ -55,11 +59,13 @@ class Lossy : public InputError {
 
 }  // namespace
 
-UserInputs::UserInputs(const Selection& selection, double memory_limit)
-    : memory_limit_(memory_limit), files_(selection.inputs.begin(), selection.inputs.end()) {}
+UserInputs::UserInputs(const Selection& selection, const std::string& workload, double memory_limit)
+    : memory_limit_(memory_limit) {
+  for (const std::string& file : selection.inputs) files_.push_back(open_input(file, workload));
+}
 
 std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const BufferSpec& buffer) {
-  auto& kept = loaded_[{file, buffer.dtype, buffer.is_complex}];
+  auto& kept = loaded_[{file, buffer.dtype, buffer.is_complex, buffer.is_column_major}];
   if (auto known = kept.lock()) return known;
   const NpyHeader& header = files_[file].header();
   const std::size_t bytes = bytes_of(buffer);
@@ -75,7 +81,8 @@ std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const Buffer
   auto array = std::make_shared<const UserArray>(UserArray{allocate_host(bytes), header.shape});
   fill_host(array->memory.bytes(), std::byte{0});  // places the pages as generated data's are
   try {
-    files_[file].read_as(buffer.dtype, array->memory.bytes(), buffer.is_complex);
+    files_[file].read_as(buffer.dtype, array->memory.bytes(), buffer.is_complex,
+                         buffer.is_column_major);
   } catch (const InputError& error) {
     throw Lossy(fmt::format("{}; convert it yourself to choose the rounding", error.what()));
   }
@@ -85,8 +92,11 @@ std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const Buffer
 
 Case UserInputs::case_in(const Workload& workload, const Implementation& type,
                          const Selection& setting, std::vector<std::string>& notices) {
+  std::vector<Shape> shapes;
+  shapes.reserve(files_.size());
+  for (const NpyFile& file : files_) shapes.push_back(file.header().shape);
   Case made = declare_case(type, series_for(workload, type.dtype, setting, files_),
-                           files_[0].header().size, setting.seed, true);
+                           files_[0].header().size, setting.seed, shapes);
   const auto& buffers = made.declared.buffers;
   if (const auto inputs = std::ranges::count_if(buffers, is_read); inputs < std::ssize(files_)) {
     throw InputError(
@@ -114,6 +124,13 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
         fmt::format("cannot use '{}': {}", fmt::join(setting.inputs, "' with '"), error.what()));
   }
   notices.insert(notices.end(), conversions.begin(), conversions.end());
+  for (const std::string& text : made.declared.notices)
+    notices.push_back(workload.name + ": " + text);
+  for (const NpyFile& file : files_) {
+    if (file.has_more_arrays())
+      notices.push_back(
+          fmt::format("'{}' holds several arrays; the first is used", file.path().string()));
+  }
   for (std::size_t index = 0; index < buffers.size(); ++index) {
     if (!is_read(buffers[index]) || made.user_arrays[index]) continue;
     notices.push_back(fmt::format(

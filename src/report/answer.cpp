@@ -43,11 +43,18 @@ class AnswerWriter {
     add("Data already on the GPU", resident_ == nullptr ? "" : outcome(*resident_) + '.');
     add("Data in ordinary memory", from_ordinary_memory());
     add("Data in pinned memory", from_pinned_memory());
-    if (races_functions(*series_)) {
-      for (const auto& [label, text] : findings_on_functions(*series_, crossovers_, *results_))
-        add(label, text);
+    const auto add_versions = [&](Target target) {
+      const auto [label, text] = versions_on(target, *series_, crossovers_, *results_);
+      add(label, text);
+    };
+    if (has_cpu_versions(*series_)) {
+      add_versions(Target::cpu);
     } else {
       add("On the CPU", thread_advice(*series_, openmp_, *results_));
+    }
+    add_versions(Target::gpu);
+    if (races_functions(*series_)) {
+      for (const auto& [label, text] : findings_on_functions(*series_, *results_)) add(label, text);
     }
     add("CPU library", crossovers_.empty() ? "" : library_remark(*series_, *results_));
     add("On that GPU's own CPU", on_recorded_cpu());
@@ -123,7 +130,7 @@ class AnswerWriter {
   }
 
   [[nodiscard]] std::string action_on_cpu() const {
-    if (races_functions(*series_)) return choice_of_function(*series_, crossovers_);
+    if (has_cpu_versions(*series_)) return choice_of_cpu_version(*series_, crossovers_);
     if (variants_in(*series_, Target::cpu).size() < 2 || cpu_rows_.empty())
       return "no two sides were compared; the table has the times.";
     if (results_->machine.threads == 1) return "only one thread was tried, and no GPU.";

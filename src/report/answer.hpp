@@ -45,13 +45,20 @@ std::string thread_advice(const Series& series, const Crossover* openmp, const R
 /// What else the measurements suggest trying: another algorithm, fewer launches, or f32.
 std::vector<Answer::Line> suggestions_for(const Series& series, const Results& results);
 
-/// For a race of functions that has no GPU's side: which to use.
-std::string choice_of_function(const Series& series, const std::vector<Crossover>& crossovers);
+/// Whether its CPU variants differ by more than their threads.
+bool has_cpu_versions(const Series& series);
 
-/// How the functions compare, and what they do. A line with no text does not apply.
-std::vector<Answer::Line> findings_on_functions(const Series& series,
-                                                const std::vector<Crossover>& crossovers,
-                                                const Results& results);
+/// The action for such a series, if no GPU was raced.
+std::string choice_of_cpu_version(const Series& series, const std::vector<Crossover>& crossovers);
+
+// A line with no text does not apply.
+
+/// The crossover of two variants on that side, or if there are more, which is fastest where.
+Answer::Line versions_on(Target target, const Series& series,
+                         const std::vector<Crossover>& crossovers, const Results& results);
+
+/// What functions do on the GPU and at their first call, and how far they are from tuned code.
+std::vector<Answer::Line> findings_on_functions(const Series& series, const Results& results);
 
 /// Failures and warnings, which a run also reports on standard error, and notes, which it does not.
 std::vector<Answer::Line> caveats_on(const Series& series, const std::vector<Crossover>& crossovers,

@@ -83,18 +83,14 @@ void add_traces(const Series& series, std::vector<Answer::Line>& lines) {
   }
 }
 
-std::string fastest_on_gpu(const Series& series) {
-  if (variants_in(series, Target::gpu).size() < 2) return "";
-  std::vector<std::string> parts;
-  for (const auto& [side, how] :
-       {std::pair(Side{"", Target::gpu, "", Timer::resident}, "on resident data"),
-        {Side{"", Target::gpu, "", Timer::total, Transfer::pageable}, "with the copies"}}) {
-    const auto rows = best_rows(series, side);
-    if (rows.empty()) continue;
-    const auto& [size, row] = *rows.rbegin();
-    parts.push_back(fmt::format("{} {} at {}", row->id.point.variant, how, format_size(size)));
-  }
-  return parts.empty() ? "" : listed(parts, "and") + '.';
+/// Resident times alone would leave out a function that does its own copies.
+std::string fastest_with_copies(const Series& series) {
+  const auto rows = best_rows(series, {"", Target::gpu, "", Timer::total, Transfer::pageable});
+  if (rows.empty() || variants_in(series, Target::gpu).size() < 2 ||
+      !has_function_that_copies(series))
+    return "";
+  const auto& [size, row] = *rows.rbegin();
+  return fmt::format("{} at {}.", row->id.point.variant, format_size(size));
 }
 
 /// Those that took far longer than the calls after them, or than any should if none was timed.
@@ -151,74 +147,10 @@ std::string against_tuned_code(const Series& series, const Results& results) {
                        : fmt::format("gpubench's own {} is {}.", workload, listed(parts, "and"));
 }
 
-/// Neighbouring sizes at which the same CPU function is the one to use.
-struct Choice {
-  std::string name;  ///< empty where one looks faster than the first, but that is not certain
-  std::size_t from;
-  std::size_t to;
-};
-
-std::string choice_at(const Row& fastest, const std::vector<Crossover>& crossovers) {
-  const PointId& point = fastest.id.point;
-  for (const Crossover& one : crossovers) {
-    if (one.pairing.challenger.variant != point.variant || !one.speedups.contains(point.size))
-      continue;
-    const SpeedupEstimate& here = one.speedups.at(point.size);
-    if (here.lead != Lead::ahead)
-      return here.speedup.median < promising ? one.pairing.baseline.variant : "";
-  }
-  return point.variant;
-}
-
-std::vector<Choice> choices_in(const Series& series, const std::vector<Crossover>& crossovers) {
-  std::vector<Choice> all;
-  for (const auto& [size, row] : best_rows(series, {.target = Target::cpu})) {
-    const std::string name = choice_at(*row, crossovers);
-    if (all.empty() || all.back().name != name) all.push_back({name, size, size});
-    all.back().to = size;
-  }
-  return all;
-}
-
-std::string choice_text(const Choice& choice) {
-  const std::string name = choice.name.empty() ? "none for certain" : choice.name;
-  if (choice.from == choice.to) return fmt::format("{} at {}", name, format_size(choice.to));
-  return fmt::format("{} from {} to {}", name, format_size(choice.from), format_size(choice.to));
-}
-
-/// Two functions have one crossover; those of more would crowd the answer.
-Answer::Line on_the_cpu(const Series& series, const std::vector<Crossover>& crossovers,
-                        const Results& results) {
-  const auto target_of = [](const Crossover& one) { return one.pairing.challenger.target; };
-  const auto count = std::ranges::count(crossovers, Target::cpu, target_of);
-  if (count < 2)
-    return {"On the CPU", count == 0 ? "" : sentence_for(crossovers[0], series, results)};
-  return {"Fastest on the CPU",
-          listed(names_of(choices_in(series, crossovers), choice_text), "and") + '.'};
-}
-
 }  // namespace
 
-std::string choice_of_function(const Series& series, const std::vector<Crossover>& crossovers) {
-  const auto fastest = best_rows(series, {.target = Target::cpu});
-  if (fastest.empty()) return "no two functions could be compared.";
-  const auto& [largest, best] = *fastest.rbegin();
-  const std::string& name = best->id.point.variant;
-  if (variants_in(series, Target::cpu).size() == 1) {
-    return fmt::format("only {} was timed, and takes {} at {}.", name,
-                       format_time(seconds_of(*best)), format_size(largest));
-  }
-  const Choice last = choices_in(series, crossovers).back();
-  if (!last.name.empty()) return fmt::format("use {}.", choice_text(last));
-  return fmt::format("{} looks fastest at {}, but that is not certain.", name,
-                     format_size(largest));
-}
-
-std::vector<Answer::Line> findings_on_functions(const Series& series,
-                                                const std::vector<Crossover>& crossovers,
-                                                const Results& results) {
-  std::vector<Answer::Line> lines{on_the_cpu(series, crossovers, results),
-                                  {"Fastest on the GPU", fastest_on_gpu(series)}};
+std::vector<Answer::Line> findings_on_functions(const Series& series, const Results& results) {
+  std::vector<Answer::Line> lines{{"Fastest with the copies", fastest_with_copies(series)}};
   add_traces(series, lines);
   lines.push_back({"First call", slow_first_calls(series, results)});
   lines.push_back({"Tuned code", against_tuned_code(series, results)});

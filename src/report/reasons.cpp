@@ -66,7 +66,7 @@ std::string library_remark(const Series& series, const Results& results) {
   const auto best = best_rows(series, {.target = Target::cpu});
   std::set<std::size_t> positions;
   for (const Crossover& crossover : crossovers_of(series)) {
-    if (crossover.pairing.challenger.timer != Timer::resident || !crossover.crossing) continue;
+    if (crossover.pairing.challenger.name != "gpu-resident" || !crossover.crossing) continue;
     const auto above = best.lower_bound(static_cast<std::size_t>(crossover.crossing->size));
     if (above != best.end()) positions.insert(above->first);
   }

@@ -13,7 +13,7 @@ namespace {
 
 std::string subject_for(const Side& challenger, const Results& results) {
   std::string name = name_in_text(challenger, results);
-  if (challenger.target == Target::cpu) return name;
+  if (!challenger.variant.empty()) return name;
   if (!challenger.transfer) return "With the data already on it, " + name;
   if (challenger.transfer == Transfer::overlap) return "With overlapped copies, " + name;
   if (challenger.transfer == Transfer::mapped) return "With mapped memory, " + name;
@@ -117,7 +117,8 @@ std::string rough_text(double position, const Series& series, const char* unit) 
 }
 
 std::string name_in_text(const Side& side, const Results& results) {
-  if (side.target == Target::gpu) return results.recording ? "the recorded GPU" : "the GPU";
+  if (side.target == Target::gpu && side.variant.empty())
+    return results.recording ? "the recorded GPU" : "the GPU";
   if (side.variant.empty()) return "the CPU";
   if (side.variant == "serial") return "one core";
   return side.variant == "openmp" ? "OpenMP" : side.variant;
@@ -155,7 +156,7 @@ std::string outcome_of(const Crossover& crossover) {
 
 std::string remark_on(const Crossover& crossover, const Series& series) {
   const auto variants = variants_in(series, Target::cpu);
-  if (crossover.pairing.challenger.target == Target::cpu || variants.size() != 1) return "";
+  if (!crossover.pairing.challenger.variant.empty() || variants.size() != 1) return "";
   if (races_functions(series)) return "";
   return fmt::format("The CPU here is the {} variant alone.", variants[0]);
 }

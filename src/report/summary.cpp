@@ -97,6 +97,9 @@ std::optional<Summary> summary_of(const Results& results) {
   std::vector<SummaryLine> lines;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
+    std::erase_if(crossovers, [](const Crossover& one) {  // those of named variants have no column
+      return !one.pairing.challenger.variant.empty() && challenger_of(one) != "openmp";
+    });
     if (!crossovers.empty() && !races_functions(series))
       lines.push_back({std::move(series), std::move(crossovers)});
   }

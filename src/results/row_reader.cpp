@@ -113,7 +113,7 @@ Measurement read_measurement(const Field& entry) {
 }  // namespace
 
 SeriesId read_series(const Field& entry) {
-  SeriesId series{entry["workload"].text(), entry["dtype"].choice(all_dtypes)};
+  SeriesId series{entry["workload"].text(), entry["dtype"].choice(buffer_dtypes)};
   for (const std::string& key : entry["params"].keys())
     series.params[key] = read_param(entry["params"][key]);
   return series;

@@ -227,6 +227,17 @@ class SeriesRefiner {
     return all;
   }
 
+  /// As the sweep did at this position, or else at the next above.
+  [[nodiscard]] bool restores_input(const std::string& variant, std::size_t position) const {
+    std::map<std::size_t, bool> swept;
+    for (const Row* row : series_.rows) {
+      if (row->id.point.variant == variant)
+        swept[position_of(row->id.point, series_)] = row->demand.consumes_input;
+    }
+    const auto next = swept.lower_bound(position);
+    return next != swept.end() && next->second;
+  }
+
   /// Adds its rows to `all`, unless a variant refuses it, or it does not fit beside `bytes`.
   void prepare_position(const Need& need, std::vector<Turns>& all, double& bytes) {
     const Environment& environment = context_->environment();
@@ -239,7 +250,11 @@ class SeriesRefiner {
         return;
       }
       const RowId row = row_on(*subject, one.like);
-      const Point point{row.point, subject, {}, tunings_.near(row.point.variant, need.position)};
+      const Point point{row.point,
+                        subject,
+                        {},
+                        tunings_.near(row.point.variant, need.position),
+                        restores_input(row.point.variant, need.position)};
       points.try_emplace(row.point.variant, point).first->second.rows.push_back(row);
     }
     double more = 0;

@@ -18,19 +18,19 @@ namespace {
 constexpr double needs_no_warm_up = 0.05;  // seconds; such a call is warm once it is verified
 constexpr std::size_t most_fatal_failures = 10;
 
-Row row_of(const Point& point, const RowId& id, const Measurement& measured,
-           const std::optional<Trial::Inspection>& inspection) {
+/// All that the rows of a point have in common.
+Row row_for_point(const Point& point, const PreparedVariant& prepared) {
   const Declaration& declared = point.subject->declared;
   const Variant& variant = variant_of(*point.subject, point.id.variant);
-  Row row{.id = id,
-          .demand = demand_of(declared),
+  Row row{.demand = demand_of(declared),
           .check = declared.reference.method,
           .shape = declared.shape,
-          .alternative = declared.alternative,
-          .repetitions = {measured}};
+          .alternative = declared.alternative};
   row.demand.launches = variant.launches;
+  row.demand.consumes_input |= point.restores_input;
+  row.demand.output_bytes -= prepared.unused_output_bytes;
   if (variant.library != nullptr) row.library = variant.library->name;
-  if (inspection)
+  if (const auto inspection = prepared.trial->inspect())
     std::tie(row.demand, row.function) = std::tie(inspection->demand, inspection->function);
   return row;
 }
@@ -64,7 +64,14 @@ class Sweep {
                                         [&] { measured = case_->measure(row, sampling); });
       measured.disturbances = seen;
     });
-    if (!skipped) return row_of(point, row, measured, inspection_);
+    if (!skipped) {
+      if (ready_row_.function && row.timer == Timer::total)  // which is warm by now
+        history_of(point.id).forecast.learn(*point.subject, measured.time.median);
+      Row found = ready_row_;
+      found.id = row;
+      found.repetitions = {measured};
+      return found;
+    }
     if (skipped->status == Status::skipped) context_->record(*skipped);
     if (skipped->status == Status::failed) case_.reset();  // whose data it may have damaged
     ready_ = nullptr;
@@ -92,6 +99,7 @@ class Sweep {
     double library_load = 0;
     std::optional<FirstCall> first_call{};
     bool first_call_is_recorded = false;
+    bool restores_input = false;
     std::set<std::size_t> sizes_called{};  ///< of a function
   };
 
@@ -114,24 +122,44 @@ class Sweep {
     const bool is_new = started_.insert(&point).second;
     if (is_new) preflight(point);
 
+    History& history = history_of(point.id);
+    Point prepared = point;
+    prepared.restores_input = history.restores_input;
     time_for_rows_ = environment_->max_time;
     const double start = environment_->clock();
     const PreparedVariant& variant = case_->prepare(
-        point, {[&](Trial& trial, double seconds) { note_first_call(point, trial, seconds); },
-                [&](const Arrays& inputs, const Arrays& results) {
-                  if (is_new) context_->sink().on_output(point, inputs, results);
-                }});
+        prepared, {[&](Trial& trial, double seconds) { note_first_call(point, trial, seconds); },
+                   [&](const Arrays& inputs, const Arrays& results) {
+                     if (is_new) context_->sink().on_output(point, inputs, results);
+                   }});
     if (is_new) note_swept(point, environment_->clock() - start);
     time_for_rows_ -= variant.verifying_seconds + variant.trial->tuning_seconds() +
                       variant.trial->planning().value_or(Planning{}).seconds;
     verified_call_ = variant.call_seconds;
-    inspection_ = variant.trial->inspect();
 
-    History& history = history_of(point.id);
     history.forecast.learn(*point.subject, variant.call_seconds);
+    if (!history.restores_input && finds_that_input_is_consumed(point)) {
+      history.restores_input = true;
+      return set_up(point);  // as any tuning went by the wrong times too
+    }
+    ready_row_ = row_for_point(prepared, variant);
     if (history.first_call && !std::exchange(history.first_call_is_recorded, true))
       context_->record(*history.first_call);
     ready_ = &point;
+  }
+
+  bool finds_that_input_is_consumed(const Point& point) {
+    if (!may_consume_input(point.subject->declared)) return false;
+    std::optional<double> speedup;
+    time_for_rows_ -=
+        seconds_for(environment_->clock, [&] { speedup = case_->speedup_on_reused_input(point); });
+    if (!speedup) return false;
+    context_->sink().on_notice(
+        fmt::format("{} is {} {} on what its last call left, so from this size on its input is "
+                    "restored before each call",
+                    name_of(point.id), format_ratio(std::max(*speedup, 1 / *speedup)),
+                    *speedup > 1 ? "faster" : "slower"));
+    return true;
   }
 
   void preflight(const Point& point) {
@@ -153,8 +181,7 @@ class Sweep {
     if (!variant.skip_reason.empty()) return;  // which the verifier reports
     const PointId id{point.id.series, variant.name, variant.target, point.id.size};
     if (context_->recorder().has_failed(id)) {  // and if that was a crash, it would crash again
-      throw std::runtime_error(fmt::format("the {} variant, which is the reference, failed: {}",
-                                           variant.name, context_->recorder().skip_of(id)->reason));
+      throw failure_of_reference(variant.name, context_->recorder().skip_of(id)->reason);
     }
     if (swept_.contains(case_name_of(id))) return;
     require_time({id, point.subject, {{id, Timer::total, {}}}}, 1,
@@ -236,7 +263,7 @@ class Sweep {
   SweptCases swept_;
   std::unique_ptr<PreparedCase> case_;
   const Point* ready_ = nullptr;
-  std::optional<Trial::Inspection> inspection_;  ///< of the ready point
+  Row ready_row_;
   double time_for_rows_ = 0;  ///< what tuning and verifying the ready point left of --max-time
   double verified_call_ = 0;  ///< the seconds of its last call, by its slowest transfer mode
 };

@@ -43,6 +43,22 @@ Check check_for(Buffer<T> buffer, const Arrays& arrays, const BufferSpec& spec, 
   }
 }
 
+Check own_check_for(std::size_t index, const Arrays& arrays, const BufferSpec& spec) {
+  const auto bytes = arrays.bytes(index);
+  auto expected =
+      std::make_shared<Memory>(allocate_host(bytes.size() + 1));  // aligned, unlike a vector
+  copy_host(expected->bytes().first(bytes.size()), bytes);
+  return [=, element = element_bytes(spec),
+          is_right = spec.is_right](const Arrays& results) -> Mismatch {
+    const auto got = results.bytes(index);
+    for (std::size_t at = 0; at < got.size(); at += element) {
+      if (!is_right(&got[at], &expected->bytes()[at]))
+        return fmt::format("element {} does not match the reference's", at / element);
+    }
+    return std::nullopt;
+  };
+}
+
 }  // namespace
 
 double typical_magnitude(std::size_t count, const std::function<double(std::size_t)>& value_at) {
@@ -59,7 +75,18 @@ Check close_to(const Arrays& expected, const Declaration& declared) {
   for (std::size_t index = 0; index < declared.buffers.size(); ++index) {
     const BufferSpec& spec = declared.buffers[index];
     if (!is_written(spec)) continue;
-    visit_dtype(spec.dtype, [&]<class T>(T) {
+    if (spec.length_buffer) {
+      const std::size_t length = expected.bytes(index).size() / element_bytes(spec);
+      checks.emplace_back(
+          spec.name, [index, length, element = element_bytes(spec)](const Arrays& results) {
+            return mismatch_of_length(results.bytes(index).size() / element, length);
+          });
+    }
+    if (spec.is_right) {
+      checks.emplace_back(spec.name, own_check_for(index, expected, spec));
+      continue;
+    }
+    visit_buffer_dtype(spec.dtype, [&]<class T>(T) {
       checks.emplace_back(spec.name, check_for(Buffer<T>{index}, expected, spec,
                                                tolerance_for(spec.dtype, declared)));
     });

@@ -25,6 +25,24 @@ std::vector<bool> still_poisoned(std::span<const std::byte> bytes, std::size_t e
   return found;
 }
 
+/// With each output cut to the length that the call gave it. Throws if that is impossible.
+Trial::Run trimmed(Trial::Run run, const Declaration& declared) {
+  std::vector<std::span<std::byte>> arrays = run.results.all();
+  for (std::size_t index = 0; index < declared.buffers.size(); ++index) {
+    const BufferSpec& buffer = declared.buffers[index];
+    if (!buffer.length_buffer) continue;
+    const std::uint64_t length = run.results[Buffer<std::uint64_t>{*buffer.length_buffer}][0];
+    if (length > buffer.size) {
+      throw std::runtime_error(fmt::format(
+          "wrong result: the length of '{}' is {}, and it has room for {}; set it in every call",
+          buffer.name, length, buffer.size));
+    }
+    arrays[index] = arrays[index].first(length * element_bytes(buffer));
+  }
+  run.results = Arrays(std::move(arrays));
+  return run;
+}
+
 /// `results` are of a call after `poison`. One poison may be a right answer, so an element counts
 /// only if a second call leaves the other in it too.
 Mismatch unwritten_output(Trial& trial, const Case& subject, const Arrays& results,
@@ -38,13 +56,14 @@ Mismatch unwritten_output(Trial& trial, const Case& subject, const Arrays& resul
     poison = poison == poisons[0] ? poisons[1] : poisons[0];
     const auto again = still_poisoned(trial.run_afresh(transfer, poison).results.bytes(index),
                                       element_bytes(buffer), poison);
-    for (std::size_t k = 0; k < buffer.size; ++k) unwritten[k] = unwritten[k] && again[k];
+    const std::size_t length = unwritten.size();
+    for (std::size_t k = 0; k < length; ++k) unwritten[k] = unwritten[k] && again[k];
     const auto count =
         static_cast<std::size_t>(std::count(unwritten.begin(), unwritten.end(), true));
     if (count == 0) continue;
-    if (count == buffer.size) return fmt::format("the output '{}' was never written", buffer.name);
+    if (count == length) return fmt::format("the output '{}' was never written", buffer.name);
     return fmt::format("{} of the {} elements of '{}' {} never written, from element {}", count,
-                       buffer.size, buffer.name, count == 1 ? "was" : "were",
+                       length, buffer.name, count == 1 ? "was" : "were",
                        std::find(unwritten.begin(), unwritten.end(), true) - unwritten.begin());
   }
   return std::nullopt;
@@ -76,7 +95,7 @@ RunCheck check_against_cpu(const CaseData& data, const Environment& environment)
   try {
     const auto trial = make_trial(variant.name, data, environment);
     trial->prepare();
-    const Trial::Run run = trial->run_afresh(std::nullopt, poisons[0]);
+    const Trial::Run run = trimmed(trial->run_afresh(std::nullopt, poisons[0]), subject.declared);
     if (functions_of(subject) != nullptr) return close_to(run.returned, subject);
     if (const auto unwritten =
             unwritten_output(*trial, subject, run.results, std::nullopt, poisons[0]))
@@ -85,12 +104,17 @@ RunCheck check_against_cpu(const CaseData& data, const Environment& environment)
   } catch (const std::exception&) {
     const Skipped skip = running.after_error();
     if (skip.status == Status::skipped) throw;
-    throw std::runtime_error(fmt::format("the {} variant, which is the reference, failed: {}",
-                                         variant.name, skip.reason));
+    throw failure_of_reference(variant.name, skip.reason);
   }
 }
 
 }  // namespace
+
+std::runtime_error failure_of_reference(const std::string& variant, const std::string& reason) {
+  const std::string start =
+      fmt::format("the {} variant, which is the reference, failed: ", variant);
+  return std::runtime_error(reason.starts_with(start) ? reason : start + reason);
+}
 
 void require_one_stream(Trial& trial) {
   const StreamUse use = trial.capture();
@@ -115,17 +139,18 @@ Verifier::Verifier(const CaseData& data, const Environment& environment) : data_
 
 double Verifier::run(const std::string& variant, Trial& trial, std::optional<Transfer> transfer,
                      std::byte poison, const OnResults& on_results) const {
-  const Trial::Run run = trial.run_afresh(transfer, poison);
+  const Case& subject = data_->subject();
+  const Trial::Run run = trimmed(trial.run_afresh(transfer, poison), subject.declared);
   const Mismatch mismatch = check_(run);
   on_results(run.results, !mismatch);
   if (!mismatch) return run.seconds;
 
   Mismatch cause = unchanged_state(*data_, run.results);
-  if (!cause) cause = unwritten_output(trial, data_->subject(), run.results, transfer, poison);
-  const Case& subject = data_->subject();
+  if (!cause) cause = unwritten_output(trial, subject, run.results, transfer, poison);
   if (!cause && !subject.declared.reference.prepare && reference_variant(subject).name == variant)
     cause = "it is the reference, so its result differs from call to call";
-  if (const auto fenced = trial.run_fenced(transfer); fenced && !check_({*fenced, 0})) {
+  if (const auto fenced = trial.run_fenced(transfer);
+      fenced && !check_(trimmed({*fenced, 0}, subject.declared))) {
     cause = fmt::format(
         "it is right if the whole GPU is waited for before and after, so it has a "
         "race, or queues work on another stream; {}",

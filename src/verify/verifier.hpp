@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 #include "gpubench/problem.hpp"
@@ -14,6 +15,9 @@ namespace gpubench {
 /// Throws if the variant queues work that the timers would miss. The trial is spent either way,
 /// since the variant believes that work has run which has not.
 void require_one_stream(Trial& trial);
+
+/// For the other variants, which then cannot be verified.
+std::runtime_error failure_of_reference(const std::string& variant, const std::string& reason);
 
 using RunCheck = std::function<Mismatch(const Trial::Run&)>;
 

@@ -34,7 +34,7 @@ from conftest import CPU_VARIANTS
         ("--param=op=exp,tan", "'tan' is not exp, sin, sqrt or add"),
         ("--param=max=1..9", "not a finite number"),
         ("--param=bins=1..600:+1 --param=max=1,2", "more than 1000 combinations"),
-        ("--dtype=f16", "f32, f64, i32, i64 or u8"),
+        ("--dtype=f16", "f32, f64, i32, i64, u8, i8, i16, u16, u32, u64 or struct"),
         ("--filter=^conv --dtype=u8", "choose f64 or f32"),
         ("--variants=opencl", "serial, openmp, openmp-tuned, cuda"),
         ("--transfer=managed", "pinned, pageable, staged, overlap or mapped"),

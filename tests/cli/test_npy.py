@@ -164,3 +164,15 @@ def test_inputs_that_do_not_suit_the_run(gpubench, tmp_path, arguments, cause):
     np.save(tmp_path / "a.npy", [0.1, 0.2])
     np.save(tmp_path / "nan.npy", [np.nan])
     assert cause in gpubench.refusal(*arguments.split())
+
+
+def test_the_first_of_several_arrays_is_used(gpubench, tmp_path):
+    (tmp_path / "two.npy").write_bytes(GOOD + saved(np.ones(3)))
+    done = gpubench.quick("--filter=fill", "--input=two.npy", "--save-output=out")
+    assert "'two.npy' holds several arrays; the first is used" in done.stderr
+    assert np.load(tmp_path / "out" / "fill-f64-serial-10.npy").tolist() == list(range(1, 11))
+
+
+def test_a_npy_file_may_have_any_name(gpubench, tmp_path):
+    (tmp_path / "data.csv").write_bytes(GOOD)
+    assert gpubench.rows("--filter=fill", "--input=data.csv")[0]["size"] == 10

@@ -98,7 +98,7 @@ def test_constant_f32_data_verify(result_of, workload, value):
 @pytest.mark.parametrize(
     ("flags", "data", "cause"),
     [
-        ("--filter=^gemm", np.ones((2, 8)), "is 2x8, and 'a' needs a shape such as 4x4"),
+        ("--filter=^gemm", np.ones((2, 2, 4)), "is 2x2x4, and 'a' needs a shape such as 4x4"),
         ("--filter=lu", np.ones(10), "has 10 elements, and 'a' needs 9"),
         ("--filter=dot", [1, np.inf], "element 1 of x is inf"),
         ("--filter=gemv", np.full(4, 3e38, np.float32), "could overflow f32"),

@@ -24,6 +24,7 @@ TEST(CuptiRecords, AreLaidOutAsTheHeadersHaveThem) {
   EXPECT_TRUE((have_times_in_place<CUpti_ActivityKernel10, CUpti_ActivityMemcpy6>()));
 #endif
   EXPECT_EQ(offsetof(CUpti_ActivityMemcpy5, copyKind), offsetof(Work, copy_kind));
+  EXPECT_EQ(offsetof(CUpti_ActivityMemcpy5, flags), offsetof(Work, copy_flags));
   EXPECT_EQ(offsetof(CUpti_ActivityMemcpy5, bytes), offsetof(Work, bytes));
   EXPECT_EQ(offsetof(CUpti_ActivityMemset4, bytes), offsetof(Work, bytes));
   EXPECT_EQ(offsetof(CUpti_ActivitySynchronization, type), offsetof(Wait, wait_kind));
@@ -41,6 +42,7 @@ TEST(CuptiRecords, HaveTheHeadersNumbers) {
   expect_same(CopyKind::download_from_texture, CUPTI_ACTIVITY_MEMCPY_KIND_ATOH);
   expect_same(CopyKind::within_host, CUPTI_ACTIVITY_MEMCPY_KIND_HTOH);
   expect_same(has_other_subscriber, CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED);
+  expect_same(asynchronous_copy, CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC);
   expect_same(flush_forced, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 

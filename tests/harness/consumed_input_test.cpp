@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "tests/support/bench.hpp"
-#include "tests/support/fake_device.hpp"
+#include "tests/support/fake_bench.hpp"
 
 namespace gpubench::testing {
 namespace {
@@ -40,6 +39,66 @@ TEST(ConsumedInput, IsRestoredBeforeEveryCallAndOutsideEveryTimer) {
   EXPECT_EQ(stale_calls, 0);
   EXPECT_NEAR(measured(results, "eat/f64/cuda/1000/compute").time.median, 1e-5, 1e-9);
   EXPECT_NEAR(measured(results, "eat/f64/cuda/1000/resident").time.median, 1.5e-5, 1e-9);
+}
+
+/// A call adds 1 in place, and takes `seconds` of what it finds there. Nothing is declared of that.
+class InPlaceWork : public FakeBench {
+ protected:
+  Results go_with(const std::function<double(double value)>& seconds) {
+    const auto declare = [&](Problem& problem) {
+      const double size = problem.size();
+      const auto values = problem.in_out<double>("values", 10, [](Random) { return 0; });
+      const auto add_one = [](std::span<double> mine) {
+        for (double& value : mine) ++value;
+      };
+      problem.cpu("serial", [=, this](Context& context) -> Call {
+        return [=, this, mine = context[values]] {
+          gpu.spend(size * seconds(mine[0]));
+          add_one(mine);
+        };
+      });
+      const auto on_device = [=, this](Context& context) -> Call {
+        return [=, this, mine = context[values]] {
+          gpu.launch(1e-5, [=, this] {
+            gpu.spend(size * seconds(mine[0]) / 10);
+            add_one(mine);
+          });
+        };
+      };
+      problem.variant({"cuda", Target::gpu, on_device, Waits::maybe});
+    };
+    return run({{.name = "work",
+                 .default_sizes = "1e2..1e5",
+                 .types = {{DType::f64, declare, StreamCheck::off}}}},
+               config(),
+               {.on_notice = [this](const std::string& text) { notices.push_back(text); }});
+  }
+
+  std::vector<std::string> notices;
+};
+
+TEST_F(InPlaceWork, ThatIsQuickerOnItsOwnResultIsTimedOnItsInput) {
+  const Results results = go_with([](double value) { return value == 0 ? 5e-9 : 1e-9; });
+  EXPECT_THAT(notices, ElementsAre(HasSubstr("work/f64/serial/100 is 5.0x faster on what its last"),
+                                   HasSubstr("work/f64/cuda/")));
+  EXPECT_NEAR(measured(results, "work/f64/serial/100000/total").time.median, 500e-6, 1e-9);
+  EXPECT_GE(measured(results, "work/f64/cuda/100000/resident").time.median, 50e-6);
+  EXPECT_TRUE(row_named(results, "work/f64/serial/100/total").demand.consumes_input);
+  ASSERT_FALSE(results.paired.empty());
+  for (const PairedMeasurement& paired : results.paired)
+    EXPECT_NEAR(paired.rounds[0].baseline, 5e-9 * paired.position, 1e-9);
+}
+
+TEST_F(InPlaceWork, ThatSlowsOnlyAfterManyCallsIsNoticedToo) {
+  const Results results = go_with([](double value) { return value < 200 ? 1e-9 : 20e-9; });
+  EXPECT_THAT(notices.at(0), HasSubstr("20x slower"));
+  EXPECT_NEAR(measured(results, "work/f64/serial/1000/total").time.median, 1e-6, 1e-9);
+}
+
+TEST_F(InPlaceWork, WhoseTimeStaysIsLeftAlone) {
+  const Results results = go_with([](double) { return 1e-9; });
+  EXPECT_THAT(notices, IsEmpty());
+  for (const Row& row : results.rows) EXPECT_FALSE(row.demand.consumes_input);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ class TimedFunction final : public BoundFunction {
   TimedFunction(Behaviour behaviour, std::size_t size, FakeDevice& gpu)
       : behaviour_(std::move(behaviour)), size_(size), gpu_(&gpu) {}
 
-  TimedCall kept_call() override {
+  TimedCall kept_call(bool /*poisons*/) override {
     return {nullptr, [this] {
               gpu_->spend(std::exchange(behaviour_.first_call_seconds, 0));
               timed_call(Timer::total, 1).work();
@@ -149,7 +149,7 @@ TEST_F(FunctionRace, OneThatCopiesItselfCanWinWhereNoResidentOneDoes) {
   add("own", Target::gpu, own_copies);
   const Results results = race("1e1..1e7");
   EXPECT_NEAR(crossing(results, "gpu-pageable"), 1e4, 500);
-  EXPECT_THAT(answer(results), HasSubstr("torch on resident data at 1e7 and own with the copies"));
+  EXPECT_THAT(answer(results), HasSubstr("Fastest with the copies: own at 1e7."));
 }
 
 TEST_F(FunctionRace, SeveralCpuFunctionsShareOneLine) {

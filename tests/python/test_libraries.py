@@ -8,6 +8,7 @@ import pytest
 from conftest import ROOT, python, quick_race, reasons, rows_of, values
 from gpubench import arrays
 from gpubench.calls import GpuFunction
+from gpubench.comparable import TYPES
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX leaves other tests no memory
 
@@ -65,9 +66,9 @@ def test_work_on_another_stream_is_waited_for(gpu):
 
 def round_trip(library, function, *arguments):
     bound = GpuFunction(function, arguments, "any", library, None)
-    for step in bound.kept_call():
+    for step in bound.kept_call(False):
         step()
-    return bound, [part.bytes.view(arrays.TYPES[part.dtype]).tolist() for part in bound.results()]
+    return bound, [part.bytes.view(TYPES[part.dtype]).tolist() for part in bound.results()]
 
 
 def test_pytorchs_arrays_on_its_cpu_device():
@@ -76,6 +77,15 @@ def test_pytorchs_arrays_on_its_cpu_device():
     data = np.arange(3, dtype="f4")
     bound, found = round_trip(library, lambda x: x.mul_(2).sum().requires_grad_(), data)
     assert (found, bound.changed, data.tolist()) == ([[6]], {0}, [0, 1, 2])
+    restore, call = bound.timed_call("resident", 1)
+    assert [(restore(), call().item())[1] for _ in range(2)] == [6, 6]
+
+
+def test_bfloat16_is_verified_as_float32():
+    torch = pytest.importorskip("torch")
+    halves = {"a": np.copy, "b": lambda x: torch.from_numpy(x).bfloat16()}
+    assert quick_race(singles, halves, rtol=0.01).ok
+    assert not quick_race(singles, halves).ok
 
 
 def test_jaxs_arrays_on_its_default_device():

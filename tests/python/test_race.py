@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import time
+from collections import Counter
 
 import matplotlib
 import numba
@@ -126,7 +127,25 @@ def test_a_slow_function_is_skipped_at_large_sizes():
     result = quick_race(cpu={"a": np.sum, "slow": slow}, sizes=[10, 10**6])
     assert result.ok
     assert "Skipped: slow at 1e6: would take about" in words_of(result)
+    assert "; max_time=" in words_of(result)
     assert len(rows_of(result, "a")) == 2
+
+
+def test_a_mistake_in_making_inputs_is_not_the_functions():
+    result = quick_race(lambda n: values(n) * (1 / (n - 100)), sizes=np.logspace(1, 2, 3))
+    assert [row["size"] for row in rows_of(result, "sum")] == [10, 32]
+    assert reasons(result)["sum"].startswith("while making the inputs, ZeroDivisionError")
+
+
+def test_a_warm_up_of_several_calls_skips_no_size():
+    calls = Counter()
+
+    def warming(data):
+        calls[data.size] += 1
+        time.sleep(0.1 if calls[data.size] <= 4 else 0)
+        return data.sum()
+
+    assert len(rows_of(quick_race(cpu=warming, sizes=[10, 100], max_time=5), "warming")) == 2
 
 
 def test_inputs_need_exist_only_at_the_sizes_given():
@@ -233,12 +252,12 @@ def test_against_measures_a_workload_on_the_same_data():
         ({"gpu": {"sum": (np.sum, "cupy")}}, ValueError, "in both cpu and gpu"),
         ({"sizes": "big"}, ValueError, "sizes"),
         ({"sizes": []}, ValueError, "sizes"),
-        ({"sizes": [1.5]}, ValueError, "sizes"),
+        ({"sizes": [0.2]}, ValueError, "sizes"),
         ({"rtol": 1}, ValueError, "rtol is 1"),
         ({"atol": float("nan")}, ValueError, "atol is nan"),
         ({"max_time": -1}, ValueError, "max-time"),
         ({"name": "a/b"}, ValueError, "will not do"),
-        ({"against": "nothing"}, ValueError, "matches no workload"),
+        ({"against": "nothing"}, ValueError, "choose from axpy"),
         ({"against": "entropy", "make": lambda n: n}, ValueError, "NumPy arrays"),
         ({"make": lambda n: None}, TypeError, "NumPy arrays"),
         ({"make": lambda n: 1 / 0}, ZeroDivisionError, "division"),

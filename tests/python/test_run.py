@@ -61,6 +61,39 @@ def test_bad_arguments_raise(keywords, error, words):
         gpubench.run(**{"workload": "histc", **keywords})
 
 
+def test_the_environment_is_left_as_it_was(monkeypatch):
+    monkeypatch.delenv("NVIDIA_TF32_OVERRIDE", raising=False)
+    os.putenv("NVIDIA_TF32_OVERRIDE", "0")  # as loading one of NVIDIA's libraries does
+    gpubench.run("fill", sizes=[1], benchmark_dry_run=True)
+    assert python("-c", "import os; print(os.getenv('NVIDIA_TF32_OVERRIDE'))").stdout == "None\n"
+
+
 def test_the_command_is_the_program():
     assert python("-m", "gpubench", "--version").stdout.startswith("gpubench 0.")
     assert python("-m", "gpubench", "--sizes=big").returncode == 2
+
+
+def save_image(file):
+    pytest.importorskip("PIL.Image").fromarray(np.zeros((3, 4, 3), "u1")).save(file)
+
+
+def save_sound(file):
+    pytest.importorskip("scipy.io.wavfile").write(file, 8000, np.arange(12, dtype="i2"))
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("it's.PNG", save_image),
+        ("a.wav", save_sound),
+        ("a.csv", lambda file: file.write_bytes(b"\xef\xbb\xbf" + b"1,2,3\r\n" * 4)),
+        ("a.npz", lambda file: np.savez(file, values=np.arange(12.0))),
+    ],
+)
+def test_the_line_of_python_for_another_format_works(name, save, tmp_path):
+    save(tmp_path / name)
+    refused = python("-m", "gpubench", "--filter=entropy", f"--input={name}", cwd=tmp_path)
+    assert refused.returncode == 2
+    done = python("-c", refused.stderr.partition("in Python: ")[2], cwd=tmp_path)
+    assert done.stdout.startswith("entropy "), done.stderr
+    assert " 12" in done.stdout

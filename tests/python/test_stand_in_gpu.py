@@ -26,6 +26,16 @@ class DeviceArray:
     def __dlpack_device__(self):
         return 2, 0
 
+    @property
+    def shape(self):
+        return self.data.shape
+
+    def set(self, array):
+        self.data[...] = array
+
+    def __dlpack__(self):
+        raise NotImplementedError
+
     def get(self):
         counts["download", self.data.size] += 1
         cuda.fake_copy(DOWNLOAD, self.data.nbytes)
@@ -91,7 +101,7 @@ def test_each_timer_makes_its_own_copies_and_no_others():
         out.data[:] = 2 * values.data[: out.data.size]
 
     bound = GpuFunction(scale, (np.zeros(20), np.ones(30)), "cupy", library_named("cupy"), None)
-    for step in bound.kept_call():
+    for step in bound.kept_call(False):
         step()
     bound.results()
     assert copies_in("resident") == {}
@@ -190,9 +200,37 @@ def test_a_wrong_gpu_function_fails():
     assert "wrong result" in reasons(result)["gpu_sum"]
 
 
-def test_a_cpu_function_may_not_leave_its_work_on_the_gpu():
-    result = quick_race(cpu={"a": np.sum, "b": lambda x: gpu_sum(upload(x))})
-    assert "its result is on the GPU" in reasons(result)["b"]
+@pytest.mark.parametrize("finish", [lambda total: total, DeviceArray.get])
+def test_a_cpu_function_may_not_use_the_gpu(finish):
+    on_cpu = {"a": np.sum, "b": lambda x: finish(gpu_sum(upload(x)))}
+    assert "it uses the GPU" in reasons(quick_race(cpu=on_cpu, gpu=gpu_sum, arrays="cupy"))["b"]
+
+
+def test_a_blocking_download_is_a_wait():
+    def reading(array):
+        cuda.fake_blocking_copy(DOWNLOAD, 8)
+        cuda.fake_blocking_copy(UPLOAD, 8)
+        return gpu_sum(array)
+
+    assert "1 launch, 1 wait and 2 hidden" in words_of(quick_race(gpu=reading, arrays="cupy"))
+
+
+def test_arrays_within_containers_are_uploaded_and_downloaded():
+    def on_gpu(pair, table):
+        return [gpu_sum(pair[1]), gpu_sum(table["x"])]
+
+    def on_cpu(pair, table):
+        return [pair[1].sum(), table["x"].sum()]
+
+    def make(size):
+        return [np.ones(size), np.arange(size)[::-1]], {"x": np.ones(size)}
+
+    assert quick_race(make, on_cpu, on_gpu, arrays="cupy").ok
+
+
+def test_against_says_why_it_has_no_gpu_side():
+    result = quick_race(gpu=gpu_sum, arrays="cupy", against="entropy")
+    assert "Skipped: cuda at 100: " in words_of(result)
 
 
 def test_the_cpu_goes_on_after_the_gpu_is_lost():

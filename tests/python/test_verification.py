@@ -1,5 +1,8 @@
 """What a function may return, and what it may do to its inputs."""
 
+from types import SimpleNamespace
+
+import numba
 import numpy as np
 import pytest
 
@@ -32,6 +35,7 @@ def whole(size):
         (lambda x: (x.min(), x.argmin()), lambda x: (min(x), list(x).index(min(x)))),
         (lambda x: (x, x[:3]), lambda x: [x, x[:3]]),
         (np.fft.fft, lambda x: np.fft.fft(x.astype("c16"))),
+        (lambda x: {"a": x, "b": (1, x)}, lambda x: {"b": (1, x), "a": x}),
         (lambda x: x[x < 0], lambda x: np.empty(0)),
     ],
 )
@@ -49,10 +53,10 @@ def test_the_same_values_pass_in_any_form(reference, other):
         (lambda x: x + 0j, "100 complex values"),
         (np.sum, "it is a number"),
         (lambda x: (x, x), "it has 2 parts, expected 1"),
-        (lambda x: None, "returns None and changes no input"),
-        (lambda x: (), "an empty tuple"),
+        (lambda x: None, "returns None and changes no array"),
+        (lambda x: (), "an empty container"),
         (lambda x: (one for one in x), "holds a generator"),
-        (lambda x: {"x": x}, "holds a dict"),
+        (lambda x: {1, 2}, "holds a set"),
         (lambda x: [[1], [1, 2]], "holds a list"),
         (lambda x: x.astype("f4"), "set rtol"),
     ],
@@ -88,6 +92,68 @@ def test_rtol_and_atol_are_as_numpys():
 
 def test_nothing_is_verified_against_nan():
     assert "is nan, which cannot be verified" in failure_of(lambda x: np.nan, lambda x: np.nan)
+
+
+def test_infinities_and_nan_must_be_where_the_references_are():
+    def masked(fill, start=50):
+        return lambda x: np.where(np.arange(x.size) < start, x, fill)
+
+    assert failure_of(masked(-np.inf), masked(-np.inf)) == ""
+    assert failure_of(masked(np.nan), masked(np.nan)) == ""
+    assert "element 50 is inf, expected -inf" in failure_of(masked(-np.inf), masked(np.inf))
+    assert "element 50 is 0, expected nan" in failure_of(masked(np.nan), masked(0))
+    assert "element 49 is nan" in failure_of(masked(np.nan), masked(np.nan, 49))
+
+
+@pytest.mark.parametrize("compile_", [lambda function: function, numba.njit])
+def test_an_unwritten_element_is_not_saved_by_what_the_memory_held(compile_):
+    def short(x):
+        out = np.empty_like(x)
+        out[:-1] = x[:-1]
+        return out
+
+    def whole(x):
+        out = np.empty_like(x)
+        out[:] = x
+        return out
+
+    functions = {"whole": compile_(whole), "short": compile_(short)}
+    result = quick_race(cpu=functions, sizes="10..1e5", max_time=30)
+    assert len(rows_of(result, "whole")) == 5
+    assert not rows_of(result, "short")
+
+
+def test_one_may_return_what_another_writes_into_an_argument():
+    def into(x, out):
+        out[:] = x + 1
+
+    assert failure_of(lambda x, out: x + 1, into, lambda n: (values(n), np.zeros(n))) == ""
+    assert failure_of(into, lambda x, out: x + 1, lambda n: (values(n), np.zeros(n))) == ""
+    assert "wrong" in failure_of(into, lambda x, out: x, lambda n: (values(n), np.zeros(n)))
+
+
+@pytest.mark.parametrize(
+    ("make", "array_in"),
+    [
+        (lambda n: {"x": values(n)}, lambda table: table["x"]),
+        (lambda n: [values(n)], lambda arrays: arrays[0]),
+        (lambda n: [values(n).tolist()], lambda rows: rows[0]),
+        (lambda n: SimpleNamespace(x=values(n)), lambda holder: holder.x),
+    ],
+)
+def test_no_function_sees_what_another_did_within_an_argument(make, array_in):
+    def sorting(given):
+        assert list(array_in(given)) != sorted(array_in(given))
+        array_in(given).sort()
+        return array_in(given)
+
+    assert "wrong result" in failure_of(sorting, array_in, make)
+    assert failure_of(sorting, sorting, make) == ""
+
+
+def test_generators_of_numbers_and_iterators_start_afresh():
+    assert quick_race(lambda n: (n, np.random.default_rng(0)), lambda n, rng: rng.random(n)).ok
+    assert quick_race(lambda n: iter(range(n)), lambda items: 1 / sum(items)).ok
 
 
 def test_a_reference_that_disagrees_with_itself_says_so():

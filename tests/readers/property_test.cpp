@@ -161,7 +161,8 @@ TEST_F(Property, NpyReadsBackInEitherOrder) {
 TEST_F(Property, DamagedNpyDoesNoHarm) {
   const Words words{"0", "(", ")", "'", ">f2", "c8", "True", "18446744073709551615", ","};
   survives(try_npy, 5000, [&] {
-    std::string bytes = format_npy_header(one_of(all_dtypes), false, {2, 4});
+    std::string bytes =
+        format_npy_header({.type = npy_type_of(one_of(all_dtypes)), .shape = {2, 4}});
     for (std::size_t count = one_of(std::array{8, 32, 64}); count > 0; --count)
       bytes += static_cast<char>(below(256));
     return damaged(bytes, words);

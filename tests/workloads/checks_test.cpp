@@ -26,6 +26,26 @@ void spoil(const BufferSpec& buffer, std::span<std::byte> bytes, double where) {
   });
 }
 
+TEST(Checks, RectangularOnesSeeEveryElement) {
+  const std::vector<double> tall{1, 2, 4, 3, 5, 2};  // three rows, column by column
+  const std::vector<double> factors{4, 0.5, 0.25, 2, 4, 0.625};
+  const std::vector<double> product{11, 6,  20, 19, 14,
+                                    40, 15, 14, 36};  // of 3x2 and 2x3, in C order
+  const std::vector<double> b{1, 2, 4, 5, 2, 8};
+  const reference::ProductCheck<double> check(reference::Errors::cancel, 2, tall, b);
+  const auto spoilt = [](std::vector<double> values, std::size_t k) {
+    values[k] *= 1.01;
+    return values;
+  };
+  EXPECT_EQ(reference::check_lu<double>(3, tall, factors, std::vector{3, 2}), std::nullopt);
+  for (std::size_t k = 0; k < factors.size(); ++k)
+    EXPECT_NE(reference::check_lu<double>(3, tall, spoilt(factors, k), std::vector{3, 2}),
+              std::nullopt);
+  EXPECT_EQ(check(product), std::nullopt);
+  for (std::size_t k = 0; k < product.size(); ++k)
+    EXPECT_NE(check(spoilt(product, k)), std::nullopt);
+}
+
 TEST(Checks, EveryWorkloadNoticesOneWrongElementInAnyResult) {
   std::set<std::string> seen;
   const auto try_spoiling = [&](const Point& point, const Arrays& inputs, const Arrays& results) {
@@ -84,9 +104,9 @@ TEST(Checks, AProductInTf32IsWrong) {
 
 TEST(Checks, LuWithoutPivotingIsWrongThoughItsProductIsRight) {
   const std::vector<double> a{1, 4, 2, 2};  // column by column
-  EXPECT_EQ(reference::check_lu<double>(a, std::vector{4.0, 0.25, 2.0, 1.5}, std::vector{2, 2}),
+  EXPECT_EQ(reference::check_lu<double>(2, a, std::vector{4.0, 0.25, 2.0, 1.5}, std::vector{2, 2}),
             std::nullopt);
-  EXPECT_THAT(reference::check_lu<double>(a, std::vector{1.0, 4.0, 2.0, -6.0}, std::vector{1, 2})
+  EXPECT_THAT(reference::check_lu<double>(2, a, std::vector{1.0, 4.0, 2.0, -6.0}, std::vector{1, 2})
                   .value_or(""),
               HasSubstr("L[1][0] is 4"));
 }
@@ -106,15 +126,15 @@ TEST(Checks, LuAllowsForPivotGrowthAndStillSeesAWrongEntry) {
   std::vector<float> factors = a;
   float above = 0;
   for (float& entry : std::span(factors).last(order)) above += entry += above;
-  EXPECT_EQ(reference::check_lu<float>(a, factors, pivots), std::nullopt);
+  EXPECT_EQ(reference::check_lu<float>(pivots.size(), a, factors, pivots), std::nullopt);
   factors.back() *= 1.001F;
-  EXPECT_NE(reference::check_lu<float>(a, factors, pivots), std::nullopt);
+  EXPECT_NE(reference::check_lu<float>(pivots.size(), a, factors, pivots), std::nullopt);
 }
 
 TEST(Checks, LuNamesAPivotThatIsTooSmallToDivideBy) {
   const std::vector<double> a{2e-310, 0, 1, 1};
   const std::vector<double> factors{2e-310, std::nan(""), 1, std::nan("")};
-  EXPECT_THAT(reference::check_lu<double>(a, factors, std::vector{1, 2}).value_or(""),
+  EXPECT_THAT(reference::check_lu<double>(2, a, factors, std::vector{1, 2}).value_or(""),
               HasSubstr("the data are the cause: pivot 0 is 2e-310"));
 }
 

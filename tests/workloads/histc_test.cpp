@@ -22,7 +22,8 @@ class Histc : public OnEachSide {
   template <class T>
   Selection with(const std::vector<T>& values, int bins, double min, double max) {
     const auto path = folder_.path() / "values.npy";
-    write_npy(path, dtype_of<T>(), false, {values.size()}, std::as_bytes(std::span(values)));
+    write_npy(path, {.type = npy_type_of(dtype_of<T>()), .shape = {values.size()}},
+              std::as_bytes(std::span(values)));
     return {.filter = "histc",
             .params = {{"bins", fmt::to_string(bins)},
                        {"min", fmt::to_string(min)},

@@ -52,6 +52,24 @@ TEST_P(Sweep, FftconvInOneBlockAndInMany) {
           .params = {{"taps", "30011"}, {"planner", "estimate"}}});
 }
 
+TEST_P(Sweep, TallAndWideMatrices) {
+  verify({.filter = "^gemv|^lu",
+          .sizes = {1, 700, 70'001},
+          .all_dtypes = true,
+          .params = {{"columns", "1,3,64,5003"}}});
+  verify({.filter = "^gemm",
+          .sizes = {1, 700, 70'001},
+          .all_dtypes = true,
+          .params = {{"columns", "1,3,257"}, {"b_columns", "1,64,301"}}});
+}
+
+TEST_P(Sweep, FftOfEachRow) {
+  verify({.filter = "^fft$",
+          .sizes = {1, 1024, 30'011},
+          .all_dtypes = true,
+          .params = {{"batch", "2,7,256"}, {"planner", "estimate"}}});
+}
+
 TEST_P(Sweep, PlansThatOverwriteTheirArrays) {
   verify({.filter = "fft",
           .sizes = {7},

@@ -35,7 +35,7 @@ void (*complete_buffer)(void*, std::uint32_t, std::uint8_t*, std::size_t, std::s
 void record(cupti::Kind kind, int detail, std::uint64_t bytes, std::uint64_t nanoseconds) {
   const std::uint64_t start = std::exchange(device_clock, device_clock + nanoseconds);
   if (!enabled.contains(kind) || is_silent) return;
-  cupti::Work work{kind, {}, bytes, start, device_clock};
+  cupti::Work work{kind, {}, {}, 0, bytes, start, device_clock};
   std::memcpy(reinterpret_cast<char*>(&work) + sizeof(kind), &detail, sizeof(detail));
   records.push_back(work);
 }
@@ -61,7 +61,13 @@ void fake_launch(std::uint64_t nanoseconds) {
   record(cupti::Kind::kernel, 0, 0, nanoseconds);
 }
 
-void fake_copy(int kind, std::uint64_t bytes) { record(cupti::Kind::copy, kind, bytes, 1000); }
+void fake_blocking_copy(int kind, std::uint64_t bytes) {
+  record(cupti::Kind::copy, kind, bytes, 1000);
+}
+
+void fake_copy(int kind, std::uint64_t bytes) {
+  fake_blocking_copy(kind | (cupti::asynchronous_copy << 24), bytes);
+}
 
 void fake_wait() {
   while (Clock::now() < busy_until) {
@@ -101,9 +107,11 @@ int cuMemsetD8_v2(std::uint64_t, unsigned char, std::size_t bytes) {
 }
 
 int cuMemcpyDtoH_v2(void*, std::uint64_t, std::size_t bytes) {
-  fake_copy(static_cast<int>(cupti::CopyKind::download), bytes);
+  fake_blocking_copy(static_cast<int>(cupti::CopyKind::download), bytes);
   return sticky_error;
 }
+
+int cuptiGetVersion(std::uint32_t* version) { return put(version, cupti::version_of_cuda_12_6); }
 
 int cuptiSubscribe(void**, void*, void*) {
   if (std::exchange(is_subscribed, true)) return cupti::has_other_subscriber;

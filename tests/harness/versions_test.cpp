@@ -1,0 +1,62 @@
+// Several named variants on one side.
+#include "src/report/report.hpp"
+#include "src/results/writer.hpp"
+#include "tests/support/fake_bench.hpp"
+
+namespace gpubench::testing {
+namespace {
+
+class Versions : public FakeBench {
+ protected:
+  Versions() {
+    selection.sizes = {100, 1000, 10'000, 100'000};
+    on_cpu("serial", serial_work(10e-9));
+    on_cpu("blocked", [this](auto in, auto out) {
+      gpu.spend(27e-6);
+      serial_work(1e-9)(in, out);
+    });
+    add_kernel("cuda", 1e-6, 1e-9);
+    add_kernel("tiled", 28e-6, 0.1e-9);
+  }
+
+ private:
+  void add_kernel(const std::string& name, double fixed, double each) {
+    declarations.emplace_back([=, this](Problem& problem, Toy toy) {
+      const auto prepare = [=, this](Context& context) -> Call {
+        return [=, this, in = context[toy.in], out = context[toy.out]] {
+          kernel(fixed + (each * in.size()))(in, out);
+        };
+      };
+      problem.variant({name, Target::gpu, prepare, Waits::never});
+    });
+  }
+};
+
+TEST_F(Versions, GetVerdictsAgainstEachOther) {
+  const Results results = go_in_full();
+  const Json crossovers = json_of(results)["gpubench"]["crossovers"];
+  EXPECT_EQ(crossovers[0]["baseline"], "serial");
+  EXPECT_EQ(crossovers[0]["challenger"], "blocked");
+  EXPECT_NEAR(crossovers[0]["size"], 3000, 150);
+  EXPECT_EQ(crossovers[1]["baseline"], "cuda");
+  EXPECT_EQ(crossovers[1]["challenger"], "tiled");
+  EXPECT_NEAR(crossovers[1]["size"], 30'000, 1500);
+  EXPECT_EQ(crossovers[2]["challenger"], "gpu-resident");
+  EXPECT_THAT(answers_report(results),
+              HasSubstr("On the CPU: blocked beats one core from about 3"));
+  EXPECT_THAT(answers_report(results), HasSubstr("On the GPU: tiled beats cuda from about 3"));
+}
+
+TEST_F(Versions, AreSaidToBeLeftOutUnlessTheUserChose) {
+  selection.all_variants = false;
+  EXPECT_THAT(
+      plan_for({workload()}, config()).notices,
+      ElementsAre("toy: blocked and tiled are left out; --variants=all runs every variant"));
+  selection.variants = {"serial"};
+  EXPECT_THAT(plan_for({workload()}, config()).notices, IsEmpty());
+  EXPECT_THAT(plan_for(registered_workloads(), {.selection = {.filter = "histc"}}).notices,
+              IsEmpty());
+}
+
+}  // namespace
+}  // namespace gpubench::testing
