@@ -8,10 +8,17 @@
 namespace gpubench::python::cupti {
 
 // NOLINTBEGIN(performance-enum-size): as the library has them
-enum class Kind : std::uint32_t { copy = 1, fill = 2, kernel = 10, wait = 38 };
-enum class WaitKind : std::uint32_t { event = 1, between_streams = 2, stream = 3, context = 4 };
+enum class Kind : std::uint32_t { none = 0, copy = 1, fill = 2, kernel = 10, wait = 38 };
+enum class WaitKind : std::uint32_t {
+  unknown = 0,
+  event = 1,
+  between_streams = 2,
+  stream = 3,
+  context = 4
+};
 // NOLINTEND(performance-enum-size)
 enum class CopyKind : std::uint8_t {
+  unknown = 0,
   upload = 1,
   download = 2,
   upload_to_texture = 3,

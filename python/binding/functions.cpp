@@ -74,7 +74,7 @@ class PythonFunction final : public BoundFunction {
             .input_bytes = in,
             .output_bytes = out,
             .footprint_bytes = in + out,
-            .consumes_input = nb::cast<nb::set>(bound_.attr("changed")).size() > 0};
+            .consumes_input = !nb::cast<nb::set>(bound_.attr("changed")).empty()};
   }
 
   FunctionInfo inspect() override {

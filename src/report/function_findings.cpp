@@ -68,7 +68,7 @@ void add_traces(const Series& series, std::vector<Answer::Line>& lines) {
     lines.push_back({fmt::format("What {} does", name), trace_text(row, *function.trace)});
     if (function.trace->busy >= mostly_idle * seconds_of(row)) continue;
     launches_much |= function.trace->kernels > 2;
-    waits |= function.trace->waits > (row.id.transfer ? 2 : 0);
+    waits |= function.trace->waits > (row.id.transfer ? 2U : 0U);
   }
   if (launches_much)
     lines.push_back({"Launch less", "fuse the steps, or give each call more data."});
