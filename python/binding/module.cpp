@@ -52,7 +52,6 @@ Results run_built_in(const Words& flags, const nb::object& python_listener) {
 Results run_race(const Words& flags, const nb::object& race, const nb::object& python_listener) {
   Config config = options_from(flags).config;
   config.selection.all_variants = true;
-  config.selection.transfers = {Transfer::pageable};
   config.measures_ceilings = false;  // which explain only work that is declared
   config.open_gpu = [](int /*device*/) { return open_current_gpu(); };
 
@@ -122,7 +121,6 @@ void define(nb::module_& module) {
            nb::arg(), nb::arg().none(), nb::arg());
   define_results(module);
 
-  module.attr("version") = GPUBENCH_VERSION;
   module.def("run", run_built_in);
   module.def("race", run_race);
   module.def("check", [](const Words& flags) {

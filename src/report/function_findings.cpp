@@ -17,13 +17,16 @@ constexpr double slow_first_call = 0.02;  // seconds
 constexpr double far_slower_at_first = 10;
 constexpr double mostly_idle = 0.5;  // as the share of a call for which the GPU is busy
 
+Side copying_side(const std::string& function) {
+  return {function, Target::gpu, function, Timer::total, Transfer::pageable};
+}
+
 double seconds_of(const Row& row) { return time_of(row).median; }
 
 /// By size, the calls that were traced: resident ones, unless the function does its own copies.
 std::map<std::size_t, const Row*> traced_rows(const Series& series, const std::string& name) {
-  auto rows = best_rows(series, {name, Target::gpu, name, Timer::resident});
-  if (rows.empty())
-    rows = best_rows(series, {name, Target::gpu, name, Timer::total, Transfer::pageable});
+  auto rows = best_rows(series, side_of(Target::gpu, name));
+  if (rows.empty()) rows = best_rows(series, copying_side(name));
   return rows;
 }
 
@@ -85,7 +88,7 @@ void add_traces(const Series& series, std::vector<Answer::Line>& lines) {
 
 /// Resident times alone would leave out a function that does its own copies.
 std::string fastest_with_copies(const Series& series) {
-  const auto rows = best_rows(series, {"", Target::gpu, "", Timer::total, Transfer::pageable});
+  const auto rows = best_rows(series, copying_side(""));
   if (rows.empty() || variants_in(series, Target::gpu).size() < 2 ||
       !has_function_that_copies(series))
     return "";
@@ -141,8 +144,8 @@ std::string against_tuned_code(const Series& series, const Results& results) {
     }
   };
   compare({.target = Target::cpu}, "on the CPU");
-  compare({"", Target::gpu, "", Timer::resident}, "on the GPU");
-  compare({"", Target::gpu, "", Timer::total, Transfer::pageable}, "with the copies");
+  compare(side_of(Target::gpu, ""), "on the GPU");
+  compare(copying_side(""), "with the copies");
   return parts.empty() ? ""
                        : fmt::format("gpubench's own {} is {}.", workload, listed(parts, "and"));
 }
