@@ -111,7 +111,7 @@ set(cuda_major none)
 # The built-in workloads.
 gpubench_library(libraries STATIC libraries/*.cpp)
 target_include_directories(gpubench_libraries SYSTEM PRIVATE ${GPUBENCH_LIBRARY_HEADERS})
-target_link_libraries(gpubench_libraries PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(gpubench_libraries PRIVATE ${GPUBENCH_LINKED_FILES} ${CMAKE_DL_LIBS})
 target_link_options(gpubench_libraries INTERFACE ${GPUBENCH_LIBRARY_RPATH})
 
 # These flags change no value, beyond fusing multiply-adds; all are needed to vectorise.

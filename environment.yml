@@ -14,6 +14,7 @@ dependencies:
   - nlohmann_json
   - openblas
   - fftw
+  - libhwy
   # With no GPU in view, these can go. CUDA 12 works with drivers from release 525.
   - cuda-version=12.9
   - cuda-nvcc
@@ -24,6 +25,7 @@ dependencies:
   - libcufft-dev
   - libcurand-dev
   - libcusolver-dev
+  - libcusparse-dev
   # Plots and tests
   - gtest
   - gmock
@@ -37,5 +39,6 @@ dependencies:
   - numpy
   - pytest
   - pyyaml
+  - scipy
   - threadpoolctl
   - tqdm

@@ -71,11 +71,7 @@ void declare(Problem& problem) {
     };
   });
   problem.cuda("cuda-cub", Waits::never, [=](auto& context) -> Call {
-    const auto allocate = [&](std::size_t bytes) {
-      return context.template scratch<std::byte>(bytes);
-    };
-    return kernels::prepare_histc_cub(context[values], range, context[counts], allocate,
-                                      context.stream());
+    return kernels::prepare_histc_cub(context[values], range, context[counts], context);
   });
 }
 

@@ -1,6 +1,7 @@
-# The libraries that workloads call. Each is optional, and is loaded by its soname when first used.
+# The libraries that workloads call. Each is optional. All but Highway, whose interface is C++, are
+# loaded by their sonames when first used.
 # Writes libraries/found.hpp, and sets GPUBENCH_UNBUILT_SOURCES, GPUBENCH_LIBRARY_HEADERS,
-# GPUBENCH_LIBRARY_RPATH and GPUBENCH_LOADED_FILES (the CPU's).
+# GPUBENCH_LIBRARY_RPATH, GPUBENCH_LINKED_FILES and GPUBENCH_LOADED_FILES (the CPU's).
 
 # Sets `result` to the soname of the first shared library among the remaining arguments, or to "".
 function(gpubench_loadable result)
@@ -46,6 +47,15 @@ if(GPUBENCH_FFTW_HEADERS AND GPUBENCH_FFTW_F64 AND GPUBENCH_FFTW_F32)
 endif()
 list(FILTER GPUBENCH_LOADED_FILES INCLUDE REGEX "^/.*\\.so")
 
+find_path(GPUBENCH_HIGHWAY_HEADERS hwy/contrib/sort/vqsort.h)
+find_library(GPUBENCH_HIGHWAY hwy)
+find_library(GPUBENCH_HIGHWAY_SORT hwy_contrib)
+if(GPUBENCH_HIGHWAY_HEADERS AND GPUBENCH_HIGHWAY AND GPUBENCH_HIGHWAY_SORT)
+  cmake_path(GET GPUBENCH_HIGHWAY_SORT FILENAME highway_soname)
+  list(APPEND GPUBENCH_LIBRARY_HEADERS ${GPUBENCH_HIGHWAY_HEADERS})
+  set(GPUBENCH_LINKED_FILES ${GPUBENCH_HIGHWAY_SORT} ${GPUBENCH_HIGHWAY})
+endif()
+
 # NVIDIA's wheels have no libcublas.so, only the versioned name.
 function(gpubench_cuda_library name header)
   find_path(headers ${header} PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
@@ -60,12 +70,13 @@ endfunction()
 if(GPUBENCH_HAS_CUDA)
   gpubench_cuda_library(cublas cublas_v2.h)
   gpubench_cuda_library(cusolver cusolverDn.h)
+  gpubench_cuda_library(cusparse cusparse.h)
   gpubench_cuda_library(cufft cufft.h)
   gpubench_cuda_library(curand curand_kernel.h)
 endif()
 
 message(STATUS "BLAS, unless --blas names another: ${blas_soname}")
-foreach(name fftw cublas cusolver cufft curand)
+foreach(name fftw highway cublas cusolver cusparse cufft curand)
   if(${name}_soname)
     message(STATUS "Building with ${name}: ${${name}_soname}")
   else()

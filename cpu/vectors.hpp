@@ -98,6 +98,16 @@ GPUBENCH_INLINE inline void vector_sqrt(Vector& values) {
   load(values, lanes.data());
 }
 
+/// `Lane` counts through `first` and then `second`.
+template <std::size_t... Lane, class Vector>
+GPUBENCH_INLINE inline void pick_lanes(Vector& to, const Vector& first, const Vector& second) {
+#if defined(__clang__)
+  to = __builtin_shufflevector(first, second, Lane...);
+#else
+  to = __builtin_shuffle(first, second, decltype(first < second){Lane...});
+#endif
+}
+
 inline void finish(Stores stores) {
   if (stores == Stores::streaming) finish_streaming();
 }

@@ -5,10 +5,12 @@ import timeit
 from typing import Any
 
 import numpy as np
+from numba import config, cuda
 
 import gpubench
 from gpubench.arrays import is_pending, library_named
 
+config.CUDA_LOW_OCCUPANCY_WARNINGS = False
 SIZE = 1000
 
 
@@ -33,22 +35,34 @@ def double(values: Any) -> Any:
     return values * 2
 
 
+def double_into(values: Any, doubled: Any) -> None:
+    doubled[cuda.grid(1)] = values[cuda.grid(1)] * 2
+
+
+kernel = cuda.jit(double_into)
+
+
+def double_by_numba(values: Any) -> Any:
+    doubled = cuda.device_array_like(values)
+    kernel[1, SIZE](values, doubled)
+    return doubled
+
+
 def on_gpu(arrays: str) -> None:
-    raced = raced_seconds(
-        gpubench.race(make, double, double, arrays=arrays, sizes=[SIZE]), "resident"
-    )
+    gpu = double_by_numba if arrays == "numba" else double
+    raced = raced_seconds(gpubench.race(make, double, gpu, arrays=arrays, sizes=[SIZE]), "resident")
     if raced is None:
         print(f"{arrays:8} not run")
         return
     library = library_named(arrays)
     values = library.upload(make(SIZE))
     statement = "f(x).block_until_ready()" if is_pending(values) else "f(x); wait()"
-    show(arrays, raced, plain_seconds(statement, f=double, x=values, wait=library.wait))
+    show(arrays, raced, plain_seconds(statement, f=gpu, x=values, wait=library.wait))
 
 
 for function in (len, double):
     seconds = raced_seconds(gpubench.race(make, function, sizes=[SIZE]), "total")
     assert seconds
     show(function.__name__, seconds, plain_seconds("f(x)", f=function, x=make(SIZE)))
-for name in ("torch", "cupy", "jax"):
+for name in ("torch", "cupy", "jax", "numba"):
     on_gpu(name)

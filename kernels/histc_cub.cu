@@ -9,6 +9,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <vector>
 
+#include "kernels/cub_call.cuh"
 #include "kernels/launch.cuh"
 
 namespace gpubench::kernels {
@@ -16,7 +17,6 @@ namespace {
 
 using histc_rules::Extremes;
 using histc_rules::Range;
-using Call = std::function<void()>;
 
 constexpr int block_threads = 256;
 constexpr std::size_t most_values = std::size_t{1} << 30;  // in one call, for CUB's int offsets
@@ -52,23 +52,12 @@ __global__ void widen(const unsigned* narrow, std::int64_t* counts, std::size_t 
   if (bin < bins) counts[bin] = narrow[bin] + (add ? counts[bin] : 0);
 }
 
-/// `algorithm(scratch, bytes)` follows CUB's custom: with no scratch, it only sets `bytes`.
-template <class Algorithm>
-Call with_scratch(const AllocateScratch& allocate, Algorithm algorithm) {
-  std::size_t bytes = 0;
-  cuda_check(algorithm(nullptr, bytes), "sizing CUB's scratch");
-  return [=, scratch = allocate(std::max<std::size_t>(bytes, 1))] {
-    std::size_t size = scratch.size();
-    cuda_check(algorithm(scratch.data(), size), "running CUB");
-  };
-}
-
 template <class Samples, class Level>
 Call histogram(Samples samples, std::size_t size, Level low, Level high,
-               std::span<std::int64_t> counts, const AllocateScratch& allocate, Stream stream) {
-  auto* const narrow =
-      reinterpret_cast<unsigned*>(allocate(counts.size() * sizeof(unsigned)).data());
-  return with_scratch(allocate, [=](void* scratch, std::size_t& bytes) {
+               std::span<std::int64_t> counts, Context& context) {
+  const Stream stream = context.stream();
+  auto* const narrow = context.scratch<unsigned>(counts.size()).data();
+  return cub_call(context, [=](void* scratch, std::size_t& bytes) {
     for (std::size_t first = 0; first < size; first += most_values) {
       const cudaError_t status = cub::DeviceHistogram::HistogramEven(
           scratch, bytes, samples + first, narrow, static_cast<int>(counts.size() + 1), low, high,
@@ -96,14 +85,15 @@ std::vector<std::int64_t> result_of(const Call& call, std::span<std::int64_t> co
 
 template <class T>
 Call prepare_histc_cub(std::span<const T> values, Range<T> range, std::span<std::int64_t> counts,
-                       const AllocateScratch& allocate, Stream stream) {
+                       Context& context) {
+  const Stream stream = context.stream();
   const auto bins = static_cast<int>(counts.size());
-  auto* const found = reinterpret_cast<Extremes<T>*>(allocate(sizeof(Extremes<T>)).data());
+  auto* const found = context.scratch<Extremes<T>>(1).data();
   Call by_rules =
       histogram(thrust::make_transform_iterator(values.data(), ToBin<T>{range, found, bins}),
-                values.size(), 0, bins, counts, allocate, stream);
+                values.size(), 0, bins, counts, context);
   if (!is_given(range)) {
-    const Call find_range = with_scratch(allocate, [=](void* scratch, std::size_t& bytes) {
+    const Call find_range = cub_call(context, [=](void* scratch, std::size_t& bytes) {
       return cub::DeviceReduce::Reduce(
           scratch, bytes, thrust::make_transform_iterator(values.data(), ToExtremes<T>{}), found,
           values.size(), Merge{}, Extremes<T>{}, stream);
@@ -121,14 +111,13 @@ Call prepare_histc_cub(std::span<const T> values, Range<T> range, std::span<std:
   if (!is_safe) return by_rules;
   using Level = std::conditional_t<std::is_integral_v<T>, int, T>;
   const Call native = histogram(values.data(), values.size(), static_cast<Level>(range.min),
-                                static_cast<Level>(range.max), counts, allocate, stream);
+                                static_cast<Level>(range.max), counts, context);
   return result_of(native, counts, stream) == result_of(by_rules, counts, stream) ? native
                                                                                   : by_rules;
 }
 
-#define GPUBENCH_INSTANTIATE(T)                                                          \
-  template Call prepare_histc_cub(std::span<const T>, Range<T>, std::span<std::int64_t>, \
-                                  const AllocateScratch&, Stream);
+#define GPUBENCH_INSTANTIATE(T) \
+  template Call prepare_histc_cub(std::span<const T>, Range<T>, std::span<std::int64_t>, Context&);
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
 GPUBENCH_INSTANTIATE(std::uint8_t)

@@ -76,7 +76,7 @@ install_cuda_13() {
 install_cuda_12() {
   local conda action=create parts=(cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-nvtx-dev)
   conda=$(type -P micromamba || type -P mamba || type -P conda) || return
-  [ "$1" = compiler ] || parts+=(libcublas-dev libcufft-dev libcurand-dev libcusolver-dev)
+  [ "$1" = compiler ] || parts+=(libcublas-dev libcufft-dev libcurand-dev libcusolver-dev libcusparse-dev)
   [ ! -d .deps/cuda-12/conda-meta ] || action=install
   announce_cuda 12.9 "$1" .deps/cuda-12
   "$conda" $action --yes --prefix "$PWD/.deps/cuda-12" --override-channels --channel conda-forge \

@@ -14,12 +14,17 @@ from collections import defaultdict
 from pathlib import Path
 
 from gpubench.plotting.units import format_time
-from peerbench import handwritten, library_backed, tuned
+from peerbench import handwritten, library_backed, sorted_and_sparse, tuned
 from peerbench.libraries import Libraries
 from peerbench.pairs import Contest, Pair
 from peerbench.program import Program
 
-CONTESTS = [*tuned.CONTESTS, *library_backed.CONTESTS, *handwritten.CONTESTS]
+CONTESTS = [
+    *tuned.CONTESTS,
+    *library_backed.CONTESTS,
+    *handwritten.CONTESTS,
+    *sorted_and_sparse.CONTESTS,
+]
 
 
 def parse_arguments() -> argparse.Namespace:

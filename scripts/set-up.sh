@@ -12,7 +12,7 @@ packages=(g++ make cmake libbenchmark-dev libcli11-dev libfmt-dev nlohmann-json3
 cuda_parts=compiler
 settings=()
 if [ "$scope" != histc ]; then
-  packages+=(libopenblas-dev libfftw3-dev)
+  packages+=(libopenblas-dev libfftw3-dev libhwy-dev)
   cuda_parts=all
 fi
 if [ "$scope" = tests ]; then

@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
-install_packages g++ libbenchmark-dev libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas-dev python3-dev
+install_packages g++ libbenchmark-dev libcli11-dev libfmt-dev nlohmann-json3-dev libopenblas-dev \
+  libhwy-dev python3-dev
 has_nvcc || install_cuda_compiler
 pip_install auditwheel patchelf
 

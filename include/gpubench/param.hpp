@@ -32,6 +32,8 @@ struct Param {
   /// At its default it is no part of a series, whose name and `params` stay as they were without
   /// it.
   bool is_optional = false;
+  /// The setting is the length of that input's last axis, so a file with several axes sets it.
+  bool is_input_last_axis = false;
 };
 
 }  // namespace gpubench

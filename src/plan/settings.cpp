@@ -44,15 +44,20 @@ std::vector<std::string> values_in(const Param& param, const std::string& spec) 
 }
 
 /// A flat file takes the `given` number.
-ParamValue columns_for(const Param& param, const NpyFile& file, const ParamValue& given) {
+ParamValue columns_for(const Param& param, const NpyFile& file, const std::string* given) {
+  ParamValue asked = given != nullptr ? parse_value(param, *given) : param.default_value;
   const Shape& shape = file.header().shape;
-  if (shape.size() != 2) return given;
-  const ParamValue columns = static_cast<std::int64_t>(shape[1]);
-  if (given != param.default_value && given != columns) {
-    throw InputError(fmt::format("--param={} is {}, and '{}' has {} columns; leave it out",
-                                 param.name, text_of(given), file.path().string(), shape[1]));
+  if (param.is_input_last_axis ? shape.size() < 2 : shape.size() != 2) return asked;
+  const auto columns = static_cast<std::int64_t>(shape.back());
+  const std::string found = fmt::format("'{}' has {} columns", file.path().string(), columns);
+  const bool leaves_it_open = given == nullptr || asked == ParamValue(std::int64_t{0});
+  if (!leaves_it_open && asked != ParamValue(columns)) {
+    throw InputError(
+        fmt::format("--param={} is {}, and {}; leave it out", param.name, text_of(asked), found));
   }
-  return shape[0] == shape[1] ? given : columns;
+  if (columns > param.greatest)
+    throw InputError(fmt::format("{}, and {} is at most {}", found, param.name, param.greatest));
+  return param.is_input_columns && shape[0] == shape[1] ? asked : columns;
 }
 
 ParamValue value_for(const Param& param, const Selection& selection,
@@ -61,9 +66,8 @@ ParamValue value_for(const Param& param, const Selection& selection,
   const bool is_given = given != selection.params.end();
   if (param.describes_input && *param.describes_input < files.size()) {
     const NpyFile& file = files[*param.describes_input];
-    if (param.is_input_columns)
-      return columns_for(param, file,
-                         is_given ? parse_value(param, given->second) : param.default_value);
+    if (param.is_input_columns || param.is_input_last_axis)
+      return columns_for(param, file, is_given ? &given->second : nullptr);
     const ParamValue length = static_cast<std::int64_t>(file.header().size);
     if (is_given && !(param.is_input_length && parse_value(param, given->second) == length)) {
       throw InputError(

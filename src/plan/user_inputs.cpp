@@ -51,6 +51,15 @@ void require_fit(const NpyFile& file, const BufferSpec& buffer) {
   }
 }
 
+Case declare_for(const std::vector<NpyFile>& files, const Workload& workload,
+                 const Implementation& type, const Selection& setting) {
+  std::vector<Shape> shapes;
+  shapes.reserve(files.size());
+  for (const NpyFile& file : files) shapes.push_back(file.header().shape);
+  return declare_case(type, series_for(workload, type.dtype, setting, files),
+                      files[0].header().size, setting.seed, shapes);
+}
+
 /// A conversion would change a value; another type may still do.
 class Lossy : public InputError {
  public:
@@ -92,11 +101,7 @@ std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const Buffer
 
 Case UserInputs::case_in(const Workload& workload, const Implementation& type,
                          const Selection& setting, std::vector<std::string>& notices) {
-  std::vector<Shape> shapes;
-  shapes.reserve(files_.size());
-  for (const NpyFile& file : files_) shapes.push_back(file.header().shape);
-  Case made = declare_case(type, series_for(workload, type.dtype, setting, files_),
-                           files_[0].header().size, setting.seed, shapes);
+  Case made = declare_for(files_, workload, type, setting);
   const auto& buffers = made.declared.buffers;
   if (const auto inputs = std::ranges::count_if(buffers, is_read); inputs < std::ssize(files_)) {
     throw InputError(
@@ -143,9 +148,15 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
 Case UserInputs::case_in_best_type(const Workload& workload, const Selection& setting,
                                    std::vector<std::string>& notices) {
   const auto worst_distance = [&](const Implementation* type) {
-    auto worst = distance(npy_type_of(type->dtype), files_[0].header().type);
-    for (const NpyFile& file : files_) {
-      worst = std::max(worst, distance(npy_type_of(type->dtype), file.header().type));
+    const NpyType own = npy_type_of(type->dtype);
+    auto worst = distance(own, files_[0].header().type);
+    const Case subject = declare_for(files_, workload, *type, setting);
+    std::size_t file = 0;
+    for (const BufferSpec& buffer : subject.declared.buffers) {
+      if (!is_read(buffer) || file == files_.size()) continue;
+      const NpyType from = files_[file++].header().type;
+      // An input with a type of its own, as a sparse matrix's indices have, has no say.
+      if (buffer.dtype == type->dtype) worst = std::max(worst, distance(own, from));
     }
     return worst;
   };

@@ -13,6 +13,17 @@
 namespace gpubench {
 namespace {
 
+constexpr std::string_view use_threads = "use several threads";
+constexpr std::string_view keep_data = "use the CPU, unless the data stay on";
+
+std::string without_size(const std::string& action) {
+  if (action.starts_with(use_threads))
+    return fmt::format("{}, from the size under 'OpenMP'.", use_threads);
+  if (action.starts_with(keep_data))
+    return fmt::format("{} the GPU, which wins from the size under 'resident'.", keep_data);
+  return action;
+}
+
 bool wins(const Crossover* crossover) {
   return crossover != nullptr &&
          (crossover->verdict == Verdict::crosses || crossover->verdict == Verdict::always);
@@ -37,6 +48,7 @@ class AnswerWriter {
 
   [[nodiscard]] Answer answer() const {
     Answer answer{label_of(series_->id), action()};
+    answer.common_action = without_size(answer.action);
     const auto add = [&](const std::string& label, const std::string& text) {
       if (!text.empty()) answer.lines.push_back({label, text});
     };
@@ -135,7 +147,7 @@ class AnswerWriter {
       return "no two sides were compared; the table has the times.";
     if (results_->machine.threads == 1) return "only one thread was tried, and no GPU.";
     if (openmp_ != nullptr && wins(openmp_))
-      return fmt::format("use several threads{}.", where_it_wins(*openmp_));
+      return fmt::format("{}{}.", use_threads, where_it_wins(*openmp_));
     const auto& [largest, fastest] = *cpu_rows_.rbegin();
     const int threads = threads_for(*fastest, *series_, openmp_, *results_);
     return fmt::format("use {} at {}.",
@@ -161,7 +173,7 @@ class AnswerWriter {
     }
     if (ordinary_ == nullptr && pinned_ == nullptr)
       return fmt::format("use {}{} if the data are on it.", gpu, where);
-    return fmt::format("use the CPU, unless the data stay on {}, which wins{}.", gpu, where);
+    return fmt::format("{} {}, which wins{}.", keep_data, gpu, where);
   }
 
   [[nodiscard]] std::string outcome(const Crossover& crossover) const {

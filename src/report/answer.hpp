@@ -17,6 +17,8 @@ struct Answer {
   std::string subject;  ///< "histc f32"
   std::string action;   ///< "use the CPU."
   std::vector<Line> lines{};
+  /// The action, leaving its size to the summary where many series are likely to share it.
+  std::string common_action{};
 };
 
 Answer answer_for(const Series& series, const Results& results);

@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t page_width = 100;
 constexpr std::size_t widest_group = 4;
 constexpr std::size_t most_tables = 2;
-constexpr std::size_t most_headlines = 16;
+constexpr std::size_t most_separate_headlines = 16;
+constexpr std::ptrdiff_t most_overview_lines = 43;  // after the two on the machine
 
 using Headings = std::span<const Grid::Heading>;
 
@@ -93,7 +94,26 @@ std::string summary_text(const Summary& summary) {
   return paragraph("Summary: " + summary.subject) + console_text(summary.grid);
 }
 
-/// The summary, what it lacks, and each answer's first line if there are not too many.
+/// Among many, series with the same action share a line.
+std::string headlines_of(const std::vector<Section>& sections) {
+  std::vector<Answer> shown;
+  for (const Section& section : sections) {
+    if (!section.answer) continue;
+    const Answer& answer = *section.answer;
+    const auto same = std::ranges::find(shown, answer.common_action, &Answer::common_action);
+    if (same == shown.end() || sections.size() <= most_separate_headlines) {
+      shown.push_back(answer);
+    } else {
+      same->subject += ", " + answer.subject;
+      same->action = answer.common_action;
+    }
+  }
+  std::string text;
+  for (const Answer& answer : shown) text += paragraph(headline_of(answer));
+  return text;
+}
+
+/// The summary, what it lacks, and each answer's first line if there is room.
 std::string overview_text(const Summary& summary, const std::vector<Section>& sections,
                           const Results& results) {
   std::string text = summary_text(summary);
@@ -115,12 +135,10 @@ std::string overview_text(const Summary& summary, const std::vector<Section>& se
       fmt::format("{}--filter=NAME gives one whole answer, and --verbose everything.",
                   skipped == 0 ? "" : fmt::format("Skipped: {}. ", counted(skipped, "point"))),
       2);
-  if (sections.size() > most_headlines) return text;
-  text += '\n';
-  for (const Section& section : sections) {
-    if (section.answer) text += paragraph(headline_of(*section.answer));
-  }
-  return text;
+  const std::string whole = text + '\n' + headlines_of(sections);
+  const bool fits = sections.size() <= most_separate_headlines ||
+                    std::ranges::count(whole, '\n') <= most_overview_lines;
+  return fits ? whole : text;
 }
 
 }  // namespace

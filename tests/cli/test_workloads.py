@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+csr_matrix = pytest.importorskip("scipy.sparse").csr_matrix
+
 RNG = np.random.default_rng(1)
 
 
@@ -41,6 +43,9 @@ def entropy(image):
         ("fftconv", [30, 100], np.convolve),
         ("ufunc", [(5, 7)], lambda a: np.exp(a).ravel()),
         ("entropy", [(40, 50)], entropy),
+        ("sort", [9000], np.sort),
+        ("scan", [9000], np.cumsum),
+        ("solve", [(37, 5, 5), (37, 5, 1)], np.linalg.solve),
         ("intensity", [50], lambda x: x * np.polyval(np.ones(257), 0.99999)),
     ],
 )
@@ -67,6 +72,78 @@ def test_lu_factors_the_transpose_of_a_c_order_file(result_of):
     )
 
 
+def test_integer_keys_and_sums_keep_their_type(result_of):
+    values = RNG.integers(-(2**31), 2**31, 70_001, np.int32)
+    np.testing.assert_array_equal(result_of("sort", values), np.sort(values))
+    np.testing.assert_array_equal(result_of("scan", values), np.cumsum(values, dtype=np.int32))
+
+
+def test_solve_pivots_and_takes_its_order_from_the_file(result_of):
+    x = result_of("solve", np.array([[1e-20, 1], [1, 1]]), np.array([1.0, 2.0]))
+    np.testing.assert_allclose(x, [[1, 1]])
+
+
+def test_solve_verifies_matrices_of_every_condition(result_of):
+    a = RNG.normal(size=(5000, 6, 6)) * 10 ** RNG.uniform(-3, 3, (5000, 6, 1))
+    assert result_of("solve", a).shape == (5000, 6)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7])
+def test_spmv_takes_scipys_arrays(result_of, threads):
+    dense = RNG.normal(size=(40, 300)).astype(np.float32) * (RNG.random((40, 300)) < 0.01)
+    dense[[0, 17, 38, 39]] = 0
+    dense[5] = 1  # several threads share this row
+    matrix, x = csr_matrix(dense), RNG.normal(size=300).astype(np.float32)
+    arrays = (matrix.data, matrix.indices.astype(np.int64), matrix.indptr, x)
+    y = result_of("spmv", *arrays, flags=[f"--threads={threads}"])
+    assert y.dtype == np.float32
+    np.testing.assert_allclose(y, dense @ x, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("indices", "indptr", "cause"),
+    [
+        ([0, 1], [0, 1], "must go from 0 to the 2 entries"),
+        ([0, 1], [1, 2, 3], "indptr goes from 1 to 3"),
+        ([0, 1], [2], "indptr goes from 2 to 2"),
+        ([0, 1], [0, 5, 2], "indptr falls at element 2"),
+        ([0, -1], [0, 1, 2], "negative column -1"),
+        ([0, 2], [0, 1, 2], "give a longer x as the fourth --input"),
+        ([0], [0, 1, 2], "has 1 elements, and 'indices' needs 2"),
+        ([0, 0.5], [0, 1, 2], "0.5"),
+    ],
+)
+def test_arrays_that_are_no_csr_matrix(gpubench, tmp_path, indices, indptr, cause):
+    for index, array in enumerate(([1.0, 2.0], indices, indptr)):
+        np.save(tmp_path / f"{index}.npy", array)
+    assert cause in gpubench.refusal("--filter=spmv", *(f"--input={k}.npy" for k in range(3)))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "longest", "is_near_diagonal"),
+    [("banded", 10, True), ("random", 10, False), ("skewed", 1000, False)],
+)
+def test_generated_sparse_patterns(gpubench, tmp_path, pattern, longest, is_near_diagonal):
+    gpubench.quick("--filter=spmv", "--sizes=1e4", f"--param=pattern={pattern}", "--save-input=.")
+    parts = (np.load(next(tmp_path.glob(f"*-{name}-*"))) for name in ("data", "indices", "indptr"))
+    matrix = csr_matrix(tuple(parts))
+    assert matrix.has_canonical_format
+    assert matrix.shape[0] == 1000
+    assert np.diff(matrix.indptr).max() == pytest.approx(longest, abs=1)
+    entries = matrix.tocoo()
+    assert (np.abs(entries.row - entries.col).max() < 10) == is_near_diagonal
+
+
+def test_generated_keys(gpubench, tmp_path):
+    gpubench.require("sort")
+    flags = ["--sizes=1e4", "--dtype=i32", "--param=dist=uniform,sorted,few", "--save-input=."]
+    gpubench.quick("--filter=sort", *flags)
+    few, ordered, uniform = map(np.load, sorted(tmp_path.glob("*.npy")))
+    assert np.unique(few).size == 16
+    assert (np.diff(ordered) > 0).all()
+    assert (np.abs(np.histogram(uniform, 4, (-(2**31), 2**31))[0] - 2500) < 200).all()
+
+
 def test_chase_walks_lists_of_unequal_length(result_of):
     digests = result_of("chase", np.array([3, -1, -1, 2], np.int32), flags=["--param=chains=2"])
     assert list(digests) == [(1 * 5 + 4) * 5 + 3, 2]
@@ -88,7 +165,8 @@ def test_variates_follow_their_distribution_and_the_seed(result_of, dtype, dist,
 
 
 @pytest.mark.parametrize(
-    "workload", ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity"]
+    "workload",
+    "dot gemv gemm lu fft fftconv ufunc entropy intensity sort scan".split(),
 )
 @pytest.mark.parametrize("value", [0, 0.1, -1e-30])
 def test_constant_f32_data_verify(result_of, workload, value):
@@ -105,6 +183,13 @@ def test_constant_f32_data_verify(result_of, workload, value):
         ("--filter=ufunc", [1.0, 1000.0], "element 1 (1000) has no finite result"),
         ("--filter=ufunc --param=op=sqrt", [-1.0], "no finite result"),
         ("--filter=random", [1.0], "it takes 0"),
+        ("--filter=sort", [1.0, np.nan], "element 1 of keys is nan"),
+        ("--filter=scan", np.full(4, 3e38, np.float32), "could overflow f32"),
+        ("--filter=spmv", [1.0], "give three --input files"),
+        ("--filter=solve", [np.eye(3), np.arange(9.0).reshape(3, 3)], "matrix 1 is singular"),
+        ("--filter=solve", np.ones((2, 33, 33)), "has 33 columns, and order is at most 32"),
+        ("--filter=solve", np.ones((2, 4, 2)), "is 2x4x2, and 'a' needs a shape such as 4x2x2"),
+        ("--filter=solve --param=order=8", np.eye(3), "order is 8, and 'in.npy' has 3 columns"),
         ("--filter=chase", [1, 0], "node 0 is reached twice"),
         ("--filter=chase", [5, -1], "links to node 5"),
         ("--filter=chase", [-1, -1], "no list reaches node 1"),
@@ -147,4 +232,5 @@ def test_the_run_ends_with_a_summary_of_every_workload(gpubench):
     assert [line.split()[0] for line in summary.splitlines()[3:] if not line.startswith(" ")] == [
         one["name"] for one in workloads if "serial" not in one["unavailable"]
     ]
-    assert "histc f32: use " in answers
+    assert "histc f32" in answers
+    assert ": use " in answers

@@ -7,7 +7,9 @@
 #include "reference/lists.hpp"
 #include "reference/philox.hpp"
 #include "reference/products.hpp"
+#include "reference/sort.hpp"
 #include "reference/spectrum.hpp"
+#include "reference/systems.hpp"
 #include "tests/support/bench.hpp"
 
 namespace gpubench::testing {
@@ -79,6 +81,23 @@ std::vector<float> random_floats(std::size_t size, std::uint64_t seed) {
   for (std::size_t k = 0; k < size; ++k)
     values[k] = static_cast<float>(Random(seed, k).between(-1, 1));
   return values;
+}
+
+TEST(Checks, SortedKeysMustBeTheInputsInOrder) {
+  const auto hashes = reference::sum_of_hashes<float>(std::vector{2.F, -0.F, 2.F, 1.F});
+  const auto check = [=](const std::vector<float>& keys) {
+    return reference::check_sorted<float>(keys, hashes);
+  };
+  EXPECT_EQ(check({0, 1, 2, 2}), std::nullopt);
+  EXPECT_EQ(check({0, 2, 1, 2}), "element 2 is 1, after 2");
+  EXPECT_EQ(check({0, 1, 1, 2}), "the keys are not those of the input");
+}
+
+TEST(Checks, ASystemSolvedWithoutPivotingIsWrong) {
+  const std::vector a{1e-20, 1.0, 1.0, 1.0};
+  const std::vector b{1.0, 2.0};
+  EXPECT_EQ(reference::check_solutions<double>(a, b, std::vector{1.0, 1.0}), std::nullopt);
+  EXPECT_NE(reference::check_solutions<double>(a, b, std::vector{0.0, 1.0}), std::nullopt);
 }
 
 TEST(Checks, AProductInTf32IsWrong) {

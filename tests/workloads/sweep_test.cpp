@@ -70,6 +70,32 @@ TEST_P(Sweep, FftOfEachRow) {
           .params = {{"batch", "2,7,256"}, {"planner", "estimate"}}});
 }
 
+TEST_P(Sweep, SortWithEachDistribution) {
+  verify({.filter = "sort",
+          .sizes = {2, 513, 70'001, 1'200'007},
+          .all_dtypes = true,
+          .params = {{"dist", "uniform,sorted,few"}}});
+}
+
+TEST_P(Sweep, ScanOverManyBlocks) {
+  verify({.filter = "scan", .sizes = {65'536, 65'537, 2'500'009}, .all_dtypes = true});
+  verify({.filter = "scan", .sizes = {17'000'003}, .dtypes = {DType::f32}});
+}
+
+TEST_P(Sweep, SpmvWithShortAndLongRows) {
+  verify({.filter = "spmv",
+          .sizes = {1, 7, 1001, 300'007},
+          .all_dtypes = true,
+          .params = {{"per_row", "1,3,64,1e6"}, {"pattern", "banded,random,skewed"}}});
+}
+
+TEST_P(Sweep, SolveAtOrdersAroundEachWidth) {
+  verify({.filter = "solve",
+          .sizes = {1, 1000, 200'003},
+          .all_dtypes = true,
+          .params = {{"order", "1,2,3,4,5,9,16,17,31,32"}}});
+}
+
 TEST_P(Sweep, PlansThatOverwriteTheirArrays) {
   verify({.filter = "fft",
           .sizes = {7},

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "benchmarks/inputs.hpp"
+#include "common/solve_rules.hpp"
+#include "cpu/solve.hpp"
+#include "kernels/solve.hpp"
+#include "reference/systems.hpp"
+
+namespace gpubench {
+namespace {
+
+template <class T>
+void declare(Problem& problem) {
+  const auto order = static_cast<std::size_t>(problem.param<std::int64_t>("order"));
+  const std::size_t elements = order * order;
+  const std::size_t count = std::max<std::size_t>((problem.size() + (elements / 2)) / elements, 1);
+  const auto a = problem.input<T>("a", count * elements, [=](std::uint64_t seed, std::size_t k) {
+    return reference::random_coefficient(order, seed, k);
+  });
+  const auto b = problem.input<T>("b", count * order, within_one);
+  const auto x = problem.output<T>("x", count * order);
+  // numpy.linalg.solve also takes a lone matrix, and wants each b of a batch as a column.
+  const bool is_lone = problem.input_shape(0) == Shape{order, order};
+  const Shape columns{count, order, 1};
+  problem.shape(is_lone ? Shape{order, order} : Shape{count, order, order}, a);
+  problem.shape(problem.input_shape(1) == columns ? columns : Shape{count, order}, b, x);
+  problem.cost({.flops = ((2.0 * order / 3) + 2) * elements * count});
+
+  problem.validate(
+      [=](const Arrays& inputs) { reference::require_solvable(order, inputs[a], inputs[b]); });
+  problem.reference({.method = "each system's residual is within (order + 1) epsilons of the "
+                               "norms of A, x and b",
+                     .prepare = [=](const Arrays& inputs) -> Check {
+                       return [=, as = inputs[a], bs = inputs[b]](const Arrays& results) {
+                         return reference::check_solutions<T>(as, bs, results[x]);
+                       };
+                     }});
+
+  problem.cpu("serial", calling(cpu::solve_serial<T>, a, b, x));
+  problem.cpu("openmp", calling(cpu::solve_openmp<T>, a, b, x, the_threads));
+  problem.cuda([=](auto& context) -> Call {
+    return [as = context[a], bs = context[b], xs = context[x], stream = context.stream()] {
+      kernels::solve(as, bs, xs, stream);
+    };
+  });
+}
+
+const Registration registration({
+    .name = "solve",
+    .summary = "many small linear systems, with partial pivoting",
+    .size_means = "elements in all the matrices",
+    .default_sizes = "1e2..1e7",
+    .params = {{.name = "order",
+                .help = "unknowns in each system",
+                .default_value = 8,
+                .greatest = solve_rules::largest_order,
+                .describes_input = 0,
+                .is_input_last_axis = true}},
+    .types = {for_type<double>(declare<double>), for_type<float>(declare<float>)},
+});
+
+}  // namespace
+}  // namespace gpubench

@@ -1,0 +1,84 @@
+#include <cstdint>
+#include <type_traits>
+
+#include "cpu/sort.hpp"
+#include "gpubench/gpubench.hpp"
+#include "kernels/sort.hpp"
+#include "libraries/blas.hpp"
+#include "libraries/highway.hpp"
+#include "reference/rounding.hpp"
+#include "reference/sort.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr std::uint64_t few_keys = 16;
+
+/// Rises with `rank`: over ±1 for floats, and over all values for integers.
+template <class T>
+T key_of(std::uint64_t rank) {
+  const auto centred = static_cast<std::int64_t>(rank - (std::uint64_t{1} << 63));
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(centred >> (64 - (8 * sizeof(T))));
+  } else {
+    return static_cast<T>(static_cast<double>(centred) * 0x1p-63);
+  }
+}
+
+template <class T>
+auto keys_for(const Problem& problem) {
+  const auto& dist = problem.param<std::string>("dist");
+  return [step = UINT64_MAX / problem.size(), sorted = dist == "sorted", few = dist == "few"](
+             std::uint64_t seed, std::size_t index) {
+    if (sorted) return key_of<T>(index * step);
+    const Random random(seed, index);
+    return key_of<T>(few ? Random(seed, random.below(few_keys)).bits() : random.bits());
+  };
+}
+
+template <class T>
+void declare(Problem& problem) {
+  const std::size_t size = problem.size();
+  const auto keys = problem.input<T>("keys", size, keys_for<T>(problem));
+  const auto sorted = problem.output<T>("sorted", size);
+
+  if constexpr (std::is_floating_point_v<T>) {
+    problem.validate(
+        [=](const Arrays& inputs) { reference::largest_magnitude(inputs[keys], "keys"); });
+  }
+  problem.reference({.method = "the keys ascend, and the sum of their hashes is the input's",
+                     .prepare = [=](const Arrays& inputs) -> Check {
+                       const std::uint64_t hashes = reference::sum_of_hashes(inputs[keys]);
+                       return [=](const Arrays& results) {
+                         return reference::check_sorted<T>(results[sorted], hashes);
+                       };
+                     }});
+
+  problem.cpu<libraries::highway>([=](auto& context) -> Call {
+    return [in = context[keys], out = context[sorted], threads = context.threads()] {
+      cpu::sample_sort<T>(libraries::vqsort<T>, in, out, threads);
+    };
+  });
+  problem.cuda([=](auto& context) {
+    return kernels::prepare_sort(context[keys], context[sorted], context);
+  });
+  problem.skip_because(libraries::beyond_32_bits(size, "CUB"));
+}
+
+const Registration registration({
+    .name = "sort",
+    .summary = "a sorted copy of the keys, as numpy.sort",
+    .size_means = "keys",
+    .default_sizes = "1e1..1e7",
+    .params = {{.name = "dist",
+                .help = "of the generated keys; few means 16 distinct values",
+                .default_value = "uniform",
+                .choices = {"uniform", "sorted", "few"},
+                .describes_input = 0}},
+    .types = {for_type<float>(declare<float>), for_type<double>(declare<double>),
+              for_type<std::int32_t>(declare<std::int32_t>),
+              for_type<std::int64_t>(declare<std::int64_t>)},
+});
+
+}  // namespace
+}  // namespace gpubench
