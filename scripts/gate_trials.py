@@ -11,6 +11,8 @@ import shutil
 import statistics
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,7 @@ def output_of(gpubench: Path, *arguments: object) -> str:
     return done.stdout
 
 
-def record(gpubench: Path, trial: Path, least_rounds: int, seconds: float) -> None:
+def record(gpubench: Path, job: list[str], least_rounds: int, seconds: float, trial: Path) -> None:
     """The trial's folder appears only when it is whole."""
     draft = trial.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
@@ -39,7 +41,7 @@ def record(gpubench: Path, trial: Path, least_rounds: int, seconds: float) -> No
     while rounds < least_rounds or time.monotonic() < deadline:
         rounds += 1
         for side, ops in OPS.items():
-            text = output_of(gpubench, *JOB, f"--param=ops={ops}")
+            text = output_of(gpubench, *job, f"--param=ops={ops}")
             (draft / side).mkdir(parents=True, exist_ok=True)
             # Without the setting, the two sides' names match.
             (draft / side / f"{rounds}.json").write_text(text.replace(f"/ops:{ops}", ""))
@@ -87,16 +89,19 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--rounds", type=int, default=16, help="the fewest runs a side in a trial")
     parser.add_argument("--seconds", type=float, default=30, help="the least time for a trial")
+    parser.add_argument("--variants", help="as for gpubench; by default its usual ones")
+    parser.add_argument("--at-once", type=int, default=1, help="trials that run side by side")
     arguments = parser.parse_args()
-    if min(arguments.trials, arguments.rounds) < 1:
-        parser.error("--trials and --rounds must be at least 1")
+    if min(arguments.trials, arguments.rounds, arguments.at_once) < 1:
+        parser.error("--trials, --rounds and --at-once must be at least 1")
     gpubench = arguments.gpubench.absolute()
     if not gpubench.is_file():
         parser.error(f"there is no program '{arguments.gpubench}'; build it, or give --gpubench")
     trials = [arguments.folder / f"{index:02}" for index in range(arguments.trials)]
-    for trial in trials:
-        if not trial.exists():
-            record(gpubench, trial, arguments.rounds, arguments.seconds)
+    job = [*JOB, f"--variants={arguments.variants}"] if arguments.variants else JOB
+    record_trial = partial(record, gpubench, job, arguments.rounds, arguments.seconds)
+    with ThreadPoolExecutor(arguments.at_once) as pool:
+        list(pool.map(record_trial, [trial for trial in trials if not trial.exists()]))
     rounds = [len(list((trial / "old").iterdir())) for trial in trials]
     print(f"{min(rounds)} to {max(rounds)} rounds in each trial.\n")
     print("| Case | Trials | Median change at 1e6 | Rows | Unclear |\n|---|---|---|---|---|")

@@ -58,6 +58,22 @@ TEST_F(RealGpu, AFailedLaunchFailsOnlyItsPoint) {
   EXPECT_TRUE(real_gpu()->recover());
 }
 
+TEST_F(RealGpu, AFilterOfStructsDownloadsWhatItKept) {
+  const Results results =
+      run_sweep({filtering_workload()}, {.sizes = {1, 100'001}}, quick_environment(real_gpu()));
+  EXPECT_THAT(skips_in(results, Status::failed), IsEmpty());
+  EXPECT_EQ(row_named(results, "own/struct/cuda/100001/d2h/transfer:pinned").demand.output_bytes,
+            (10'001 * 8) + 8);
+}
+
+TEST_F(RealGpu, AnInputThatIsUsedUpIsRestored) {
+  const Results results =
+      run_sweep({consuming_workload(50'000'000)}, {.row_filter = "resident", .sizes = {1}},
+                quick_environment(real_gpu()));
+  EXPECT_TRUE(row_named(results, "own/i32/cuda/1/resident").demand.consumes_input);
+  EXPECT_GT(measured(results, "own/i32/cuda/1/resident").time.median, 0.049);
+}
+
 TEST_F(RealGpu, TheBuiltInWorkloadsKeepToTheirStream) {
   std::vector<Workload> workloads = registered_workloads();
   std::erase_if(workloads, [](const Workload& one) { return one.name == "lu"; });  // it waits

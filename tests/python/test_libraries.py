@@ -37,6 +37,10 @@ def numba_double():
         if (k := cuda.grid(1)) < data.size:
             data[k] *= 2
 
+    try:
+        kernel[1, 1](cuda.to_device(singles(1)))
+    except Exception as error:  # as with numba-cuda 0.30 beside NumPy 2.5
+        pytest.skip(f"Numba cannot run a kernel by itself here: {error!r}")
     return lambda data: kernel[(data.size + 255) // 256, 256](data)
 
 
@@ -135,6 +139,8 @@ def test_the_entropy_example(has_gpu):
 
 
 def test_the_decorator_example(has_gpu):
+    if has_gpu:
+        numba_double()
     answer = answer_of("decorator.py")
     assert "First call: add_one took" in answer
     caught = ("njit at 10: it ran nothing on the GPU", "Data already on the GPU: the GPU wins from")

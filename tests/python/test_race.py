@@ -266,3 +266,13 @@ def test_against_measures_a_workload_on_the_same_data():
 def test_bad_arguments_raise(keywords, error, words):
     with pytest.raises(error, match=words):
         quick_race(**keywords)
+
+
+def test_saving_to_a_pipe_leaves_the_pipe(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    result = quick_race()
+    result.save(pipe)
+    assert pipe.is_fifo()
+    assert json.loads(os.read(reader, 2**16)) == result.to_dict()
