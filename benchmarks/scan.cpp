@@ -26,7 +26,10 @@ void declare(Problem& problem) {
                            return matches(sums, reference::exact_running_sums(inputs[values]));
                          },
                      .memory_bytes = static_cast<double>(size) * sizeof(T)});
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (std::is_same_v<T, std::int32_t>) {
+    problem.validate(
+        [=](const Arrays& inputs) { reference::require_sums_in_range(inputs[values]); });
+  } else if constexpr (std::is_floating_point_v<T>) {
     problem.validate([=](const Arrays& inputs) {
       reference::require_no_overflow<T>(reference::largest_magnitude(inputs[values], "values") *
                                         size);

@@ -10,6 +10,23 @@
 namespace gpubench {
 namespace {
 
+/// As numpy.linalg.solve, it takes any leading axes, and each b as a column too.
+template <class T>
+void declare_shapes(Problem& problem, Shape shape, Buffer<const T> a, Buffer<const T> b,
+                    Buffer<T> x) {
+  const Shape file = problem.input_shape(0).value_or(Shape{});
+  if (file.size() > 1 && file[file.size() - 2] == file.back()) shape = file;
+  problem.shape(shape, a);
+
+  const Shape of_b = problem.input_shape(1).value_or(Shape{});
+  const bool are_columns = of_b.size() == shape.size();
+  if (are_columns && of_b.back() > 1)
+    throw InputError("b has several columns; give one for each matrix");
+  shape.pop_back();
+  if (are_columns) shape.push_back(1);
+  problem.shape(shape, b, x);
+}
+
 template <class T>
 void declare(Problem& problem) {
   const auto order = static_cast<std::size_t>(problem.param<std::int64_t>("order"));
@@ -20,11 +37,7 @@ void declare(Problem& problem) {
   });
   const auto b = problem.input<T>("b", count * order, within_one);
   const auto x = problem.output<T>("x", count * order);
-  // numpy.linalg.solve also takes a lone matrix, and wants each b of a batch as a column.
-  const bool is_lone = problem.input_shape(0) == Shape{order, order};
-  const Shape columns{count, order, 1};
-  problem.shape(is_lone ? Shape{order, order} : Shape{count, order, order}, a);
-  problem.shape(problem.input_shape(1) == columns ? columns : Shape{count, order}, b, x);
+  declare_shapes(problem, {count, order, order}, a, b, x);
   problem.cost({.flops = ((2.0 * order / 3) + 2) * elements * count});
 
   problem.validate(

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -6,7 +9,6 @@
 #include "kernels/sort.hpp"
 #include "libraries/blas.hpp"
 #include "libraries/highway.hpp"
-#include "reference/rounding.hpp"
 #include "reference/sort.hpp"
 
 namespace gpubench {
@@ -36,16 +38,29 @@ auto keys_for(const Problem& problem) {
   };
 }
 
+/// Highway's older releases lose infinities, and the libraries disagree on where NaN belongs.
+template <class T>
+void require_finite(std::span<const T> keys) {
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    if (!std::isfinite(keys[k]))
+      throw InputError(fmt::format("key {} is {}; sort takes only finite keys", k, keys[k]));
+  }
+}
+
 template <class T>
 void declare(Problem& problem) {
   const std::size_t size = problem.size();
   const auto keys = problem.input<T>("keys", size, keys_for<T>(problem));
   const auto sorted = problem.output<T>("sorted", size);
 
-  if constexpr (std::is_floating_point_v<T>) {
-    problem.validate(
-        [=](const Arrays& inputs) { reference::largest_magnitude(inputs[keys], "keys"); });
+  const Shape file = problem.input_shape(0).value_or(Shape{});
+  if (file.size() > 1 && file.back() != size) {
+    problem.notice(
+        fmt::format("its {} rows are sorted as one array, where NumPy would sort each row",
+                    size / file.back()));
   }
+
+  problem.validate([=](const Arrays& inputs) { require_finite(inputs[keys]); });
   problem.reference({.method = "the keys ascend, and the sum of their hashes is the input's",
                      .prepare = [=](const Arrays& inputs) -> Check {
                        const std::uint64_t hashes = reference::sum_of_hashes(inputs[keys]);

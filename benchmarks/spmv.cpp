@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 
 #include "benchmarks/inputs.hpp"
@@ -26,6 +27,10 @@ void declare(Problem& problem) {
     throw InputError("give three --input files: the data, indices and indptr of a CSR matrix");
   const std::size_t rows = problem.input_length(2, sparsity.rows() + 1) - 1;
   const std::size_t columns = problem.input_length(3, is_users ? rows : sparsity.columns());
+
+  const Shape of_x = problem.input_shape(3).value_or(Shape{});
+  if (of_x.size() > 1 && std::ranges::max(of_x) != columns)
+    throw InputError("x has several columns; give one vector");
 
   const auto data = problem.input<T>("data", size, within_one);
   const auto indices =

@@ -58,14 +58,21 @@ T scan_block(std::span<const T> values, T* sums, T before, Stores stores) {
   });
 }
 
+/// The lanes' sums are added up often. With periodic values each would grow, though they cancel.
 template <class T>
 T total_of(std::span<const T> values) {
-  return with_simd([=](auto /*bytes*/) GPUBENCH_INLINE {
-    const T* const data = values.data();
+  return with_simd([=](auto bytes) GPUBENCH_INLINE {
+    constexpr std::size_t run = 16 * bytes() / sizeof(T);
+    const T* data = values.data();
+    const T* const end = data + values.size();
     T total = 0;
-#pragma omp simd reduction(+ : total)
-    for (std::size_t k = 0; k < values.size(); ++k) total += data[k];
-    return total;
+    for (; end - data >= static_cast<std::ptrdiff_t>(run); data += run) {
+      T sum = 0;
+#pragma omp simd reduction(+ : sum)
+      for (std::size_t k = 0; k < run; ++k) sum += data[k];
+      total += sum;
+    }
+    return total + std::reduce(data, end);
   });
 }
 

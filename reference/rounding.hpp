@@ -52,6 +52,9 @@ template <class T>
 void cap_worst_case(std::size_t terms, std::vector<Approximately>& sums) {
   constexpr double largest_tolerated_share = 1.0 / 32;  // of the largest sum
   const auto worst_case = static_cast<double>(terms + 1);
+  // With fewer terms, sums that small have cancelled, and their errors can reach the worst case.
+  if (std::pow(worst_case, 1.5) * std::numeric_limits<T>::epsilon() < largest_tolerated_share)
+    return;
   double cap = worst_case * std::numeric_limits<T>::min();
   for (const Approximately& one : sums) {
     cap = std::max({cap, largest_tolerated_share * std::abs(one.value),

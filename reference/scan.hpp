@@ -4,11 +4,23 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "gpubench/errors.hpp"
 #include "reference/rounding.hpp"
 
 namespace gpubench::reference {
+
+/// NumPy would add these in 64 bits.
+inline void require_sums_in_range(std::span<const std::int32_t> values) {
+  std::int64_t sum = 0;
+  for (const std::int32_t value : values) {
+    sum += value;
+    if (!std::in_range<std::int32_t>(sum))
+      throw InputError("the sums overflow i32; use --dtype=i64");
+  }
+}
 
 /// Of whole numbers. Integers wrap.
 template <class T>

@@ -60,6 +60,24 @@ Case declare_for(const std::vector<NpyFile>& files, const Workload& workload,
                       files[0].header().size, setting.seed, shapes);
 }
 
+/// The first file's, and those of the others that would be read as `type`. An input with a type of
+/// its own, as a sparse matrix's indices have, has no say in the choice.
+std::vector<NpyType> types_to_hold(const std::vector<NpyFile>& files, const Workload& workload,
+                                   const Implementation& type, const Selection& setting) {
+  std::vector<BufferSpec> inputs;
+  try {
+    inputs = declare_for(files, workload, type, setting).declared.buffers;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): thrown again if it is chosen
+  }
+  std::erase_if(inputs, [](const BufferSpec& buffer) { return !is_read(buffer); });
+  std::vector<NpyType> found;
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    if (k == 0 || k >= inputs.size() || inputs[k].dtype == type.dtype)
+      found.push_back(files[k].header().type);
+  }
+  return found;
+}
+
 /// A conversion would change a value; another type may still do.
 class Lossy : public InputError {
  public:
@@ -150,14 +168,8 @@ Case UserInputs::case_in_best_type(const Workload& workload, const Selection& se
   const auto worst_distance = [&](const Implementation* type) {
     const NpyType own = npy_type_of(type->dtype);
     auto worst = distance(own, files_[0].header().type);
-    const Case subject = declare_for(files_, workload, *type, setting);
-    std::size_t file = 0;
-    for (const BufferSpec& buffer : subject.declared.buffers) {
-      if (!is_read(buffer) || file == files_.size()) continue;
-      const NpyType from = files_[file++].header().type;
-      // An input with a type of its own, as a sparse matrix's indices have, has no say.
-      if (buffer.dtype == type->dtype) worst = std::max(worst, distance(own, from));
-    }
+    for (const NpyType from : types_to_hold(files_, workload, *type, setting))
+      worst = std::max(worst, distance(own, from));
     return worst;
   };
   std::vector<const Implementation*> types;

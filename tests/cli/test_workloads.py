@@ -25,6 +25,13 @@ def result_of(gpubench, tmp_path):
     return run
 
 
+def wilkinson(order):
+    """Its last column doubles at each step of the elimination."""
+    matrix = np.eye(order) - np.tri(order, k=-1)
+    matrix[:, -1] = 1
+    return matrix
+
+
 def entropy(image):
     shares = np.histogram(image, 256)[0] / image.size
     return -sum(share * math.log2(share) for share in shares if share)
@@ -46,6 +53,8 @@ def entropy(image):
         ("sort", [9000], np.sort),
         ("scan", [9000], np.cumsum),
         ("solve", [(37, 5, 5), (37, 5, 1)], np.linalg.solve),
+        ("solve", [(2, 3, 4, 4), (2, 3, 4, 1)], np.linalg.solve),
+        ("solve", [(5, 5), (5, 1)], np.linalg.solve),
         ("intensity", [50], lambda x: x * np.polyval(np.ones(257), 0.99999)),
     ],
 )
@@ -75,12 +84,47 @@ def test_lu_factors_the_transpose_of_a_c_order_file(result_of):
 def test_integer_keys_and_sums_keep_their_type(result_of):
     values = RNG.integers(-(2**31), 2**31, 70_001, np.int32)
     np.testing.assert_array_equal(result_of("sort", values), np.sort(values))
-    np.testing.assert_array_equal(result_of("scan", values), np.cumsum(values, dtype=np.int32))
+    longs = values.astype(np.int64) << 31
+    np.testing.assert_array_equal(result_of("scan", longs), np.cumsum(longs))
+
+
+def test_sort_says_that_it_flattens(gpubench, tmp_path):
+    np.save(tmp_path / "in.npy", np.eye(3))
+    assert "would sort each row" in gpubench.quick("--filter=sort", "--input=in.npy").stderr
+
+
+def test_periodic_values_keep_their_sums_accurate(result_of):
+    values = np.tile(np.float32([0.1, 0.2, -0.3, 0]), 250_000)
+    np.testing.assert_allclose(result_of("scan", values), values.cumsum(dtype="f8"), atol=0.01)
+
+
+def test_sums_that_all_cancel_verify(result_of):
+    row = np.append(np.full(1000, -0.1), 100)
+    for workload, matrix in (("dot", [row]), ("spmv", [row, np.arange(1001), [0, 1001]])):
+        assert abs(result_of(workload, *matrix, np.ones(1001))) < 1e-10
+
+
+@pytest.mark.parametrize(
+    ("workload", "inputs"),
+    [("spmv", [[1.0], [0], [0, 1], np.ones((2, 2))]), ("solve", [np.eye(2), np.ones((2, 2))])],
+)
+def test_several_columns_are_refused(gpubench, tmp_path, workload, inputs):
+    for index, array in enumerate(inputs):
+        np.save(tmp_path / f"{index}.npy", array)
+    files = (f"--input={index}.npy" for index in range(len(inputs)))
+    assert "has several columns" in gpubench.refusal(f"--filter={workload}", *files)
+
+
+def test_solve_allows_for_growth_and_for_each_systems_scale(result_of):
+    a, b = np.tile(wilkinson(16), (20, 1, 1)), RNG.normal(size=(20, 16, 1))
+    np.testing.assert_allclose(result_of("solve", a, b), np.linalg.solve(a, b), atol=1e-9)
+    x = result_of("solve", np.float32([[[1e-20]], [[1]]]), np.float32([[1e-20], [1e19]]))
+    np.testing.assert_allclose(x, [[1], [1e19]], 1e-6)
 
 
 def test_solve_pivots_and_takes_its_order_from_the_file(result_of):
     x = result_of("solve", np.array([[1e-20, 1], [1, 1]]), np.array([1.0, 2.0]))
-    np.testing.assert_allclose(x, [[1, 1]])
+    assert x.tolist() == [1, 1]
 
 
 def test_solve_verifies_matrices_of_every_condition(result_of):
@@ -166,7 +210,7 @@ def test_variates_follow_their_distribution_and_the_seed(result_of, dtype, dist,
 
 @pytest.mark.parametrize(
     "workload",
-    "dot gemv gemm lu fft fftconv ufunc entropy intensity sort scan".split(),
+    ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity", "sort", "scan"],
 )
 @pytest.mark.parametrize("value", [0, 0.1, -1e-30])
 def test_constant_f32_data_verify(result_of, workload, value):
@@ -183,8 +227,11 @@ def test_constant_f32_data_verify(result_of, workload, value):
         ("--filter=ufunc", [1.0, 1000.0], "element 1 (1000) has no finite result"),
         ("--filter=ufunc --param=op=sqrt", [-1.0], "no finite result"),
         ("--filter=random", [1.0], "it takes 0"),
-        ("--filter=sort", [1.0, np.nan], "element 1 of keys is nan"),
+        ("--filter=sort", [1.0, np.nan], "key 1 is nan"),
         ("--filter=scan", np.full(4, 3e38, np.float32), "could overflow f32"),
+        ("--filter=scan", np.full(70_000, 32_000, np.int16), "overflow i32; use --dtype=i64"),
+        ("--filter=solve", wilkinson(32).astype("f4"), "grows too much under partial pivoting"),
+        ("--filter=solve", np.float32(np.eye(32) / 33 + np.tri(32, k=-1).T), "could overflow f32"),
         ("--filter=spmv", [1.0], "give three --input files"),
         ("--filter=solve", [np.eye(3), np.arange(9.0).reshape(3, 3)], "matrix 1 is singular"),
         ("--filter=solve", np.ones((2, 33, 33)), "has 33 columns, and order is at most 32"),
