@@ -55,7 +55,7 @@ __global__ void widen(const unsigned* narrow, std::int64_t* counts, std::size_t 
 template <class Samples, class Level>
 Call histogram(Samples samples, std::size_t size, Level low, Level high,
                std::span<std::int64_t> counts, Context& context) {
-  const Stream stream = context.stream();
+  Stream stream = context.stream();
   auto* const narrow = context.scratch<unsigned>(counts.size()).data();
   return cub_call(context, [=](void* scratch, std::size_t& bytes) {
     for (std::size_t first = 0; first < size; first += most_values) {
@@ -86,7 +86,7 @@ std::vector<std::int64_t> result_of(const Call& call, std::span<std::int64_t> co
 template <class T>
 Call prepare_histc_cub(std::span<const T> values, Range<T> range, std::span<std::int64_t> counts,
                        Context& context) {
-  const Stream stream = context.stream();
+  Stream stream = context.stream();
   const auto bins = static_cast<int>(counts.size());
   auto* const found = context.scratch<Extremes<T>>(1).data();
   Call by_rules =

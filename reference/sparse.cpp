@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "gpubench/errors.hpp"
 
@@ -55,7 +56,7 @@ void require_csr(std::span<const std::int32_t> indices, std::span<const std::int
     throw InputError(fmt::format("indptr falls at element {}", fall - indptr.begin()));
   const auto [least, greatest] = std::ranges::minmax(indices);
   if (least < 0) throw InputError(fmt::format("indices has the negative column {}", least));
-  if (static_cast<std::size_t>(greatest) >= columns) {
+  if (std::cmp_greater_equal(greatest, columns)) {
     throw InputError(fmt::format(
         "indices has column {}, and x has {} elements; give a longer x as the fourth --input",
         greatest, columns));

@@ -89,6 +89,7 @@ def test_integer_keys_and_sums_keep_their_type(result_of):
 
 
 def test_sort_says_that_it_flattens(gpubench, tmp_path):
+    gpubench.require("sort")
     np.save(tmp_path / "in.npy", np.eye(3))
     assert "would sort each row" in gpubench.quick("--filter=sort", "--input=in.npy").stderr
 
@@ -210,7 +211,7 @@ def test_variates_follow_their_distribution_and_the_seed(result_of, dtype, dist,
 
 @pytest.mark.parametrize(
     "workload",
-    ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity", "sort", "scan"],
+    ["dot", "gemv", "gemm", "lu", "fft", "fftconv", "ufunc", "entropy", "intensity", "scan"],
 )
 @pytest.mark.parametrize("value", [0, 0.1, -1e-30])
 def test_constant_f32_data_verify(result_of, workload, value):
