@@ -16,7 +16,8 @@ def add_one(values: Values) -> None:
 
 
 def add_one_in_thread(values: Values) -> None:
-    if (k := cuda.grid(1)) < values.size:
+    k = cuda.grid(1)
+    if k < values.size:
         values[k] += 1
 
 

@@ -125,7 +125,8 @@ TEST_F(Filter, DownloadsOnlyWhatItKept) {
     environment.preferred_way = way;
     const Results results = filter(0);
     ASSERT_EQ(failure_in(results), "") << name_of(way);
-    const Row& download = row_named(results, "own/i32/cuda/100000/d2h/transfer:pageable");
+    const std::string name = "own/i32/cuda/100000/d2h/transfer:pageable";
+    const Row& download = row_named(results, name);
     EXPECT_EQ(download.demand.output_bytes, 4008);
     EXPECT_LT(download.repetitions[0].time.median, 400e3 / FakeDevice::pageable_rate / 2);
   }

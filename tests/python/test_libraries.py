@@ -34,13 +34,16 @@ def numba_double():
 
     @cuda.jit
     def kernel(data):
-        if (k := cuda.grid(1)) < data.size:
+        k = cuda.grid(1)
+        if k < data.size:
             data[k] *= 2
 
     try:
         kernel[1, 1](cuda.to_device(singles(1)))
-    except Exception as error:  # as with numba-cuda 0.30 beside NumPy 2.5
-        pytest.skip(f"Numba cannot run a kernel by itself here: {error!r}")
+    except AttributeError as error:
+        if "row_stack" not in str(error):
+            raise
+        pytest.skip("this numba-cuda needs NumPy below 2.5")
     return lambda data: kernel[(data.size + 255) // 256, 256](data)
 
 
