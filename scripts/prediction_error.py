@@ -10,6 +10,7 @@ import json
 import re
 import statistics
 import subprocess
+import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -54,6 +55,14 @@ def predict(command: list[str], row: dict[str, Any]) -> Point:
     )
 
 
+def without_measurements(run: dict[str, Any]) -> dict[str, Any]:
+    """Each prediction reads the file, and needs only its machine and ceilings."""
+    emptied: dict[str, list[object]] = {
+        key: [] for key, value in run["gpubench"].items() if isinstance(value, list)
+    }
+    return run | {"benchmarks": [], "gpubench": run["gpubench"] | emptied}
+
+
 def line(name: str, points: list[Point]) -> str:
     hits = sum(abs(point.error) <= TOLERANCE for point in points)
     typical = statistics.median(abs(point.error) for point in points)
@@ -94,22 +103,25 @@ def main() -> None:
         hardware = load(arguments.file).hardware
     except FileError as error:
         parser.error(str(error))
+    run = json.loads(arguments.file.read_bytes())
     rows = [
         row
-        for row in json.loads(arguments.file.read_bytes())["benchmarks"]
+        for row in run["benchmarks"]
         if (row["variant"], row["timer"], row["run_type"]) == ("cuda", "total", "iteration")
         and row["transfer"] in ("pinned", "pageable", "staged")
     ]
     if not rows:
         parser.error(f"'{arguments.file}' has no host-to-host times of a GPU")
-    command = [str(arguments.gpubench.resolve()), "predict", f"--from={arguments.file}"]
+    command = [str(arguments.gpubench.resolve()), "predict"]
     source = arguments.file.name
     if arguments.gpu:
         command.append(f"--gpu={arguments.gpu}")
         source += f", and the published figures of {arguments.gpu}"
     print(f"{escaped(hardware)}. From {escaped(source)}.\n")
-    with ThreadPoolExecutor() as pool:
-        report(list(pool.map(partial(predict, command), rows)))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        ceilings = Path(folder) / "ceilings.json"
+        ceilings.write_text(json.dumps(without_measurements(run)))
+        report(list(pool.map(partial(predict, [*command, f"--from={ceilings}"]), rows)))
 
 
 if __name__ == "__main__":
