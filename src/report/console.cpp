@@ -95,11 +95,12 @@ std::string summary_text(const Summary& summary) {
 }
 
 /// Among many, series with the same action share a line.
-std::string headlines_of(const std::vector<Section>& sections) {
+std::string headlines_of(const std::vector<Section>& sections, const Summary& summary) {
   std::vector<Answer> shown;
   for (const Section& section : sections) {
     if (!section.answer) continue;
     const Answer& answer = *section.answer;
+    if (std::ranges::count(summary.left_out, answer.subject) > 0) continue;
     const auto same = std::ranges::find(shown, answer.common_action, &Answer::common_action);
     if (same == shown.end() || sections.size() <= most_separate_headlines) {
       shown.push_back(answer);
@@ -135,7 +136,7 @@ std::string overview_text(const Summary& summary, const std::vector<Section>& se
       fmt::format("{}--filter=NAME gives one whole answer, and --verbose everything.",
                   skipped == 0 ? "" : fmt::format("Skipped: {}. ", counted(skipped, "point"))),
       2);
-  const std::string whole = text + '\n' + headlines_of(sections);
+  const std::string whole = text + '\n' + headlines_of(sections, summary);
   const bool fits = sections.size() <= most_separate_headlines ||
                     std::ranges::count(whole, '\n') <= most_overview_lines;
   return fits ? whole : text;
@@ -194,7 +195,7 @@ std::string console_report(const Results& results, Detail detail) {
   for (const std::string& line : machine_lines(results, detail)) text += paragraph(line);
   if (results.interrupted) text += paragraph(interrupted_note);
   const auto sections = sections_of(results, detail);
-  const auto summary = summary_of(results);
+  const auto summary = summary_of(results, detail);
   if (detail == Detail::brief && summary && sections.size() > most_tables)
     return text + overview_text(*summary, sections, results);
   for (const Section& section : sections) text += '\n' + section_text(section);

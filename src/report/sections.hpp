@@ -121,10 +121,12 @@ std::vector<std::string> skip_notes(const Series& series);
 struct Summary {
   std::string subject;
   Grid grid;
+  std::vector<std::string> left_out{};  ///< the labels of those series
 };
 
 /// A line for each series, with its crossovers and best speed-ups. Empty unless several have any.
-std::optional<Summary> summary_of(const Results& results);
+/// A brief one that would be too long has only each workload's first type.
+std::optional<Summary> summary_of(const Results& results, Detail detail = Detail::full);
 
 /// A line each for the CPU and, if there is one, the GPU.
 std::vector<std::string> hardware_lines(const Results& results);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "src/analysis/warnings.hpp"
 #include "src/io/numbers.hpp"
@@ -10,6 +11,8 @@
 
 namespace gpubench {
 namespace {
+
+constexpr std::size_t most_brief_lines = 36;
 
 struct SummaryLine {
   Series series;
@@ -81,6 +84,19 @@ std::vector<SummaryColumn> columns_for(const std::vector<SummaryLine>& lines) {
   return columns;
 }
 
+/// Returns their labels.
+std::vector<std::string> remove_later_types(std::vector<SummaryLine>& lines) {
+  std::map<std::string, DType> first_types;
+  std::vector<std::string> removed;
+  std::erase_if(lines, [&](const SummaryLine& line) {
+    const SeriesId& id = line.series.id.series;
+    if (first_types.try_emplace(id.workload, id.dtype).first->second == id.dtype) return false;
+    removed.push_back(label_of(line.series.id));
+    return true;
+  });
+  return removed;
+}
+
 }  // namespace
 
 std::string label_of(const SweepId& id) {
@@ -93,7 +109,7 @@ std::string label_of(const SweepId& id) {
   return fmt::format("{} at {}, by {}", label, format_size(id.size), id.along);
 }
 
-std::optional<Summary> summary_of(const Results& results) {
+std::optional<Summary> summary_of(const Results& results, Detail detail) {
   std::vector<SummaryLine> lines;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
@@ -104,6 +120,9 @@ std::optional<Summary> summary_of(const Results& results) {
       lines.push_back({std::move(series), std::move(crossovers)});
   }
   if (lines.size() < 2) return std::nullopt;
+  std::vector<std::string> left_out;
+  if (detail == Detail::brief && lines.size() > most_brief_lines)
+    left_out = remove_later_types(lines);
 
   const auto columns = columns_for(lines);
   Grid grid{.label_titles = {"workload"}, .has_names = true};
@@ -120,13 +139,15 @@ std::optional<Summary> summary_of(const Results& results) {
       grid.lines.back().cells.push_back({column.cell(line)});
   }
   grid.key.assign(key.begin(), key.end());
+  if (!left_out.empty())
+    grid.key.push_back(fmt::format("Not shown: {} series of other types.", left_out.size()));
   std::string subject = "crossovers and speed-ups of OpenMP over one core";
   if (grid.columns.back().group != "OpenMP") {
     subject += fmt::format(", and of the {}GPU over the best CPU time",
                            results.recording ? "recorded " : "");
     if (results.recording) grid.key.push_back(recorded_key(results));
   }
-  return Summary{subject, grid};
+  return Summary{subject, grid, left_out};
 }
 
 }  // namespace gpubench

@@ -17,5 +17,7 @@ def test_an_edited_table_is_noticed(gpubench, tmp_path):
     for folder in ("scripts", "results", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     readme = (ROOT / "README.md").read_text()
-    (tmp_path / "README.md").write_text(readme.replace(" of 16 |", " of 17 |", 1))
+    (tmp_path / "README.md").write_text(
+        readme.replace("| In pinned memory | ", "| In pinned memory | 1", 1)
+    )
     assert "README.md disagrees" in check(tmp_path, gpubench, status=1).stderr

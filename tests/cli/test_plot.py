@@ -97,7 +97,8 @@ def test_the_overview_has_a_bar_from_each_crossover():
 
 
 def test_the_pictures_and_the_summary_agree_on_the_best_speed_ups(gpubench):
-    lines = gpubench("report", ALL).stdout.split("Summary: ")[1].split("\n\n")[0].splitlines()
+    report = gpubench("report", ALL, "--verbose").stdout
+    lines = report.split("Summary: ")[1].split("\n\n")[0].splitlines()
     printed = {tuple(words[:2]): words[-2] for words in map(str.split, lines) if len(words) > 2}
     for series in load(ALL).series:
         (resident,) = (pair for pair in series.crossovers if pair.challenger == "gpu-resident")

@@ -25,12 +25,21 @@ def test_every_recorded_run_opens(gpubench, path):
     assert gpubench("report", path, "--format=markdown").stdout.startswith("# gpubench\n")
 
 
-@pytest.mark.parametrize(("name", "most"), [("histc", 30), ("all", 45)])
+def test_a_long_summary_says_which_types_it_leaves_out(gpubench):
+    brief = gpubench("report", "results/all.json").stdout
+    assert "Not shown: 30 series of other types." in brief
+    assert "sort f32" in brief
+    assert "sort i64" not in brief
+    verbose = gpubench("report", "results/all.json", "--verbose").stdout
+    assert "\nsort i64  " in verbose.split("Summary: ")[1]
+
+
+@pytest.mark.parametrize(("name", "most"), [("histc", 30), ("all", 45), ("all-h100", 45)])
 def test_the_shipped_runs_are_found_and_brief(gpubench, name, most):
     lines = gpubench("report", f"results/{name}.json").stdout.splitlines()
     assert len(lines) <= most
     assert any(line.startswith("histc f32") for line in lines[3:])
-    assert name == "all" or any(line.startswith("histc f32: use the") for line in lines)
+    assert name != "histc" or any(line.startswith("histc f32: use the") for line in lines)
 
 
 def test_several_files_with_a_filter(gpubench):
