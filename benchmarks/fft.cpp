@@ -29,7 +29,7 @@ template <class T>
 void declare(Problem& problem) {
   using Complex = std::complex<T>;
   const auto batch = static_cast<std::size_t>(problem.param_or<std::int64_t>("batch", 1));
-  const std::size_t length = std::max<std::size_t>((problem.size() + (batch / 2)) / batch, 1);
+  const std::size_t length = count_for(problem.size(), batch);
   const std::size_t size = batch * length;
   const auto signal = problem.input<Complex>("signal", size, [](std::uint64_t seed, std::size_t k) {
     return Complex(within_one({seed, 2 * k}), within_one({seed, (2 * k) + 1}));

@@ -20,6 +20,11 @@ inline std::size_t order_for(std::size_t size) {
   return static_cast<std::size_t>(std::llround(std::sqrt(static_cast<double>(size))));
 }
 
+/// How many parts of `each` elements come nearest to `size`. At least one.
+inline std::size_t count_for(std::size_t size, std::size_t each) {
+  return std::max<std::size_t>((size + (each / 2)) / each, 1);
+}
+
 /// The number of columns of the matrix that is the input at that place.
 inline Param columns_param(std::string name, std::string help, std::size_t input) {
   return {.name = std::move(name),
@@ -45,7 +50,7 @@ struct Extents {
 inline Extents matrix_for(const Problem& problem) {
   const auto columns = static_cast<std::size_t>(problem.param_or<std::int64_t>("columns", 0));
   if (columns == 0) return {order_for(problem.size()), order_for(problem.size())};
-  return {std::max<std::size_t>((problem.size() + (columns / 2)) / columns, 1), columns};
+  return {count_for(problem.size(), columns), columns};
 }
 
 inline Param taps_param() {

@@ -1,8 +1,7 @@
-#include <algorithm>
 
+#include "cpu/smallgemm.hpp"
 #include "benchmarks/inputs.hpp"
 #include "common/smallgemm_rules.hpp"
-#include "cpu/smallgemm.hpp"
 #include "kernels/driving.hpp"
 #include "kernels/smallgemm.hpp"
 #include "reference/products.hpp"
@@ -15,7 +14,7 @@ using smallgemm_rules::order;
 
 template <class T>
 void declare(Problem& problem) {
-  const std::size_t count = std::max<std::size_t>((problem.size() + (elements / 2)) / elements, 1);
+  const std::size_t count = count_for(problem.size(), elements);
   const auto a = problem.input<T>("a", count * elements, within_one);
   const auto b = problem.input<T>("b", count * elements, within_one);
   const auto c = problem.output<T>("c", count * elements);

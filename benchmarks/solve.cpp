@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdint>
 
 #include "benchmarks/inputs.hpp"
@@ -31,7 +30,7 @@ template <class T>
 void declare(Problem& problem) {
   const auto order = static_cast<std::size_t>(problem.param<std::int64_t>("order"));
   const std::size_t elements = order * order;
-  const std::size_t count = std::max<std::size_t>((problem.size() + (elements / 2)) / elements, 1);
+  const std::size_t count = count_for(problem.size(), elements);
   const auto a = problem.input<T>("a", count * elements, [=](std::uint64_t seed, std::size_t k) {
     return reference::random_coefficient(order, seed, k);
   });
