@@ -280,5 +280,5 @@ def test_the_run_ends_with_a_summary_of_every_workload(gpubench):
     assert [line.split()[0] for line in summary.splitlines()[3:] if not line.startswith(" ")] == [
         one["name"] for one in workloads if "serial" not in one["unavailable"]
     ]
-    assert "histc f32" in answers
+    assert "histc f32" in " ".join(answers.split())
     assert ": use " in answers
