@@ -124,11 +124,10 @@ class CpuTrial final : public DeclaredTrial {
 
   [[nodiscard]] std::vector<Team> candidates() const {
     std::vector<Team> teams = teams_within(environment().threads, cpus_to_place_on());
-    if (nearby().empty()) return teams;
-    const auto range = std::ranges::minmax(nearby(), {}, &Tuning::threads);
-    std::erase_if(teams, [&](const Team& team) {  // keeps one more step each way
-      return team.threads > (1.5 * range.max.threads) + 0.5 ||
-             range.min.threads > (1.5 * team.threads) + 0.5;
+    if (to_try().empty()) return teams;
+    const auto range = std::ranges::minmax(to_try(), {}, &Tuning::threads);
+    std::erase_if(teams, [&](const Team& team) {
+      return team.threads < range.min.threads || team.threads > range.max.threads;
     });
     return teams;
   }

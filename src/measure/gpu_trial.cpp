@@ -235,7 +235,7 @@ class GpuTrial final : public DeclaredTrial {
     if (const auto way = environment().preferred_way; way && std::ranges::count(ways, *way) > 0)
       return *way;
     const auto lost_nearby = [&](Way way) {
-      return std::ranges::count(nearby(), way, &Tuning::way) == 0;
+      return std::ranges::count(to_try(), way, &Tuning::way) == 0;
     };
     if (!std::ranges::all_of(ways, lost_nearby)) std::erase_if(ways, lost_nearby);
     data_->reset(data_->working(), std::byte{0});

@@ -41,7 +41,7 @@ PreparedVariant& PreparedCase::prepare(const Point& point, const Observer& obser
 
 std::unique_ptr<Trial> PreparedCase::start_trial(const Point& point, const Observer& observer) {
   auto trial = make_trial(point.id.variant, *data_, *environment_);
-  trial->tune_near(point.tuned_nearby);
+  trial->tune_among(point.tunings_to_try);
   if (point.restores_input) trial->restore_input(true);
   const double seconds = trial->prepare();
   if (observer.on_prepared) observer.on_prepared(*trial, seconds);

@@ -104,8 +104,8 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   virtual ~Trial() = default;
 
-  /// Tuning then tries only these choices, and thread counts close to them.
-  virtual void tune_near(const std::vector<Tuning>& /*choices*/) {}
+  /// Tuning then tries only these ways, or the thread counts that these span.
+  virtual void tune_among(const std::vector<Tuning>& /*choices*/) {}
 
   /// Whether each timed call gets the in-out buffers afresh. At first, only if that is declared.
   virtual void restore_input(bool /*restores*/) {}
@@ -148,13 +148,13 @@ class DeclaredTrial : public Trial, public Context {
       : environment_(&environment), restores_input_(data.subject().declared.consumes_input) {}
 
   void restore_input(bool restores) final { restores_input_ = restores; }
-  void tune_near(const std::vector<Tuning>& choices) final { nearby_ = choices; }
+  void tune_among(const std::vector<Tuning>& choices) final { to_try_ = choices; }
   [[nodiscard]] std::optional<Planning> planning() const final { return planning_; }
   [[nodiscard]] double tuning_seconds() const final { return tuning_seconds_; }
 
  protected:
   [[nodiscard]] const Environment& environment() const { return *environment_; }
-  [[nodiscard]] const std::vector<Tuning>& nearby() const { return nearby_; }
+  [[nodiscard]] const std::vector<Tuning>& to_try() const { return to_try_; }
   [[nodiscard]] bool restores_input() const { return restores_input_; }
 
   /// fastest_of(), within a quarter of --max-time.
@@ -182,7 +182,7 @@ class DeclaredTrial : public Trial, public Context {
   bool restores_input_;
   double planning_allowed_ = environment_->max_time / 2;
   std::optional<Planning> planning_;
-  std::vector<Tuning> nearby_;
+  std::vector<Tuning> to_try_;
   double tuning_seconds_ = 0;
 };
 

@@ -34,9 +34,9 @@ struct Selection {
 struct Point {
   PointId id{};
   std::shared_ptr<const Case> subject{};
-  std::vector<RowId> rows{};           ///< never empty
-  std::vector<Tuning> tuned_nearby{};  ///< choices at sizes near it, which shorten its own search
-  bool restores_input = false;         ///< between timed calls, though that is not declared
+  std::vector<RowId> rows{};             ///< never empty
+  std::vector<Tuning> tunings_to_try{};  ///< ways, or the ends of a range of threads; empty for all
+  bool restores_input = false;           ///< between timed calls, though that is not declared
 };
 
 struct Plan {

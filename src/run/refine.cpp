@@ -9,6 +9,7 @@
 #include "src/analysis/statistics.hpp"
 #include "src/measure/preflight.hpp"
 #include "src/run/context.hpp"
+#include "src/run/tuning_history.hpp"
 
 namespace gpubench {
 namespace {
@@ -50,34 +51,6 @@ std::vector<Candidate> candidates(const Series& series, const Side& side, std::s
                 [&](const Candidate& one) { return one.call_seconds > slowest_candidate * best; });
   return found;
 }
-
-/// What each variant's tuning chose last, at each position.
-class TuningHistory {
- public:
-  explicit TuningHistory(const Series& series) {
-    for (const Row* row : series.rows)
-      note(row->id.point.variant, position_of(row->id.point, series), row->repetitions[0].tuning);
-  }
-
-  void note(const std::string& variant, std::size_t position, const std::optional<Tuning>& tuning) {
-    if (tuning) choices_[variant][position] = *tuning;
-  }
-
-  /// The choice at `position`, or else those next to it on each side.
-  [[nodiscard]] std::vector<Tuning> near(const std::string& variant, std::size_t position) const {
-    if (!choices_.contains(variant)) return {};
-    const auto& choices = choices_.at(variant);
-    if (choices.contains(position)) return {choices.at(position)};
-    std::vector<Tuning> found;
-    const auto above = choices.upper_bound(position);
-    if (above != choices.end()) found.push_back(above->second);
-    if (above != choices.begin()) found.push_back(std::prev(above)->second);
-    return found;
-  }
-
- private:
-  std::map<std::string, std::map<std::size_t, Tuning>> choices_;
-};
 
 class SeriesRefiner {
  public:
@@ -253,7 +226,7 @@ class SeriesRefiner {
       const Point point{row.point,
                         subject,
                         {},
-                        tunings_.near(row.point.variant, need.position),
+                        tunings_.to_try(row.point.variant, need.position, pass_),
                         restores_input(row.point.variant, need.position)};
       points.try_emplace(row.point.variant, point).first->second.rows.push_back(row);
     }
@@ -275,10 +248,11 @@ class SeriesRefiner {
       }
     }
     if (is_new) seconds_to_prepare_[need.position] = now() - start + 1e-6;
+    for (const std::string& variant : std::views::keys(points))
+      tunings_.note(variant, need.position, pass_, prepared.trial_of(variant).tuning());
     for (const auto& [like, call_seconds] : need.rows) {
-      const Trial& trial = prepared.trial_of(like.point.variant);
-      tunings_.note(like.point.variant, need.position, trial.tuning());
-      all.push_back({&prepared, row_on(*subject, like), call_seconds, trial.threads()});
+      const int threads = prepared.trial_of(like.point.variant).threads();
+      all.push_back({&prepared, row_on(*subject, like), call_seconds, threads});
     }
     ++passes_[need.position];
   }

@@ -55,7 +55,7 @@ void check_series(const Series& series, const Results& results, const SweptCases
     const auto skipped = context.attempt(row.point, [&] {
       Point point{row.point, subject, {row}};
       if (const auto& tuning = reuse.total->repetitions[0].tuning)
-        point.tuned_nearby = {keeping_data_on_gpu(*tuning)};
+        point.tunings_to_try = {keeping_data_on_gpu(*tuning)};
       prepared->prepare(point, {});
       wait_for_threads_to_sleep();
       context.watch(true, run_both);
