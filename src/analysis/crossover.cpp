@@ -9,11 +9,11 @@
 namespace gpubench {
 namespace {
 
-constexpr double about_level = 1.1;       // as a speed-up
-constexpr double well_ahead = 1.3;        // likewise
-constexpr double greatest_drift = 2;      // of one row; a gap beyond it is real
-constexpr double shortest_level = 3;      // as a factor of size
-constexpr double longest_short_lead = 2;  // likewise
+constexpr double about_level = 1.1;        // as a speed-up
+constexpr double well_ahead = 1.3;         // likewise
+constexpr double greatest_drift = 2;       // of one row; a gap beyond it is real
+constexpr double shortest_level = 3;       // as a factor of size
+constexpr double longest_short_range = 2;  // likewise
 
 using Entry = Speedups::value_type;
 
@@ -21,6 +21,9 @@ bool is_ahead(const Entry& entry) { return entry.second.lead == Lead::ahead; }
 bool is_level(const Entry& entry) { return entry.second.lead == Lead::level; }
 bool is_uncertain_win(const Entry& entry) {
   return is_level(entry) && entry.second.speedup.median > well_ahead;
+}
+bool is_short(const Entry& from, const Entry& to) {
+  return to.first < longest_short_range * from.first;
 }
 double log_size(const Entry& entry) { return std::log(static_cast<double>(entry.first)); }
 
@@ -74,12 +77,22 @@ void level_weak_streaks(Speedups& speedups) {
   }
 }
 
-/// A position that is only uncertain, at a speed-up well above 1, does not end a lead.
+/// A lead goes on through positions that are only uncertain: those at a speed-up well above 1, or a
+/// short level stretch after a long lead.
 void join_leads(Speedups& speedups) {
-  for (auto win = speedups.begin(); win != speedups.end(); ++win) {
-    if (!is_ahead(*win)) continue;
-    const auto next = std::find_if_not(std::next(win), speedups.end(), is_uncertain_win);
-    if (next != speedups.end() && is_ahead(*next)) std::next(win)->second.lead = Lead::ahead;
+  auto first = std::ranges::find_if(speedups, is_ahead);
+  while (true) {
+    const auto past = std::find_if_not(first, speedups.end(), is_ahead);
+    const auto next = std::find_if(past, speedups.end(), is_ahead);
+    if (next == speedups.end()) return;
+    const Entry& last = *std::prev(past);
+    const bool is_brief_tie =
+        !is_short(*first, last) && is_short(last, *next) && std::all_of(past, next, is_level);
+    if (is_brief_tie || std::all_of(past, next, is_uncertain_win)) {
+      std::for_each(past, next, [](Entry& entry) { entry.second.lead = Lead::ahead; });
+    } else {
+      first = next;
+    }
   }
 }
 
@@ -92,7 +105,7 @@ void level_short_leads(Speedups& speedups) {
     const auto next = std::find_if(past, speedups.end(), is_ahead);
     if (next == speedups.end()) return;
     const auto last = std::all_of(past, next, is_level) ? std::prev(past) : next;
-    if (last->first < longest_short_lead * first->first)
+    if (is_short(*first, *last))
       std::for_each(first, next, [](Entry& entry) { entry.second.lead = Lead::level; });
     first = next;
   }

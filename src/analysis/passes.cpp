@@ -10,13 +10,14 @@ namespace gpubench {
 namespace {
 
 constexpr double drift_if_measured_again = 1.03;
-constexpr double same_noise = 2;     // as a factor of size
-constexpr double same_slope = 1.35;  // likewise
+constexpr double same_noise = 2;    // as a factor of size
+constexpr double same_slope = 1.7;  // likewise
 
 /// What the sides' turns at one position gave.
 struct Passes {
   std::vector<std::size_t> numbers;
-  std::vector<double> log_speedups;  ///< of each pass
+  std::vector<Round> times;          ///< of each pass, undisturbed
+  std::vector<double> log_speedups;  ///< likewise
   std::vector<double> ratios;        ///< of each round
 
   void add(const PairedMeasurement& paired) {
@@ -28,7 +29,8 @@ struct Passes {
       ratios.push_back(round.baseline / round.challenger);
     }
     numbers.push_back(paired.pass);
-    log_speedups.push_back(std::log(undisturbed_time(baseline) / undisturbed_time(challenger)));
+    times.push_back({undisturbed_time(baseline), undisturbed_time(challenger)});
+    log_speedups.push_back(std::log(times.back().baseline / times.back().challenger));
   }
 };
 
@@ -91,46 +93,53 @@ Estimate by_own_passes(std::size_t position, const PassesAt& all) {
                       count > 1 ? drift_if_measured_again : drift_if_measured_once);
 }
 
-/// A pass's speed-up at `distance` from some position, on log-log axes.
+/// A pass's times at `distance` from some position, on a log axis.
 struct Sample {
   std::size_t pass;
   double distance;
-  double value;
+  Round times;
 };
 
-/// The least-squares line's value at distance 0. Empty unless the samples reach to both sides.
-std::optional<double> line_through(const std::vector<Sample>& samples) {
-  const auto [nearest, furthest] = std::ranges::minmax(samples, {}, &Sample::distance);
-  if (nearest.distance > 0 || furthest.distance < 0 || nearest.distance == furthest.distance)
-    return std::nullopt;
-  double distance = 0;
-  double value = 0;
-  for (const Sample& one : samples) {
-    distance += one.distance / samples.size();
-    value += one.value / samples.size();
-  }
+/// A side's time at distance 0. Each sample is moved there along the least-squares line. Whole
+/// passes can be disturbed too, so again only the faster half counts.
+double time_on_line(const std::vector<Sample>& samples, double Round::* side) {
+  double centre = 0;
+  for (const Sample& one : samples) centre += one.distance / samples.size();
   double rise = 0;
   double run = 0;
   for (const Sample& one : samples) {
-    rise += (one.distance - distance) * (one.value - value);
-    run += std::pow(one.distance - distance, 2);
+    rise += (one.distance - centre) * std::log(one.times.*side);
+    run += std::pow(one.distance - centre, 2);
   }
-  return value - (distance * rise / run);
+  std::vector<double> moved;
+  moved.reserve(samples.size());
+  for (const Sample& one : samples)
+    moved.push_back(one.times.*side * std::exp(-one.distance * rise / run));
+  return undisturbed_time(std::move(moved));
 }
 
-/// Over a short range the speed-up is a straight line, so close positions pool their passes. They
+/// Empty unless the samples reach to both sides of distance 0.
+std::optional<double> log_speedup_on_lines(const std::vector<Sample>& samples) {
+  const auto [least, greatest] = std::ranges::minmax(samples, {}, &Sample::distance);
+  if (least.distance > 0 || greatest.distance < 0 || least.distance == greatest.distance)
+    return std::nullopt;
+  return std::log(time_on_line(samples, &Round::baseline) /
+                  time_on_line(samples, &Round::challenger));
+}
+
+/// Over a short range each time is a straight line, so close positions pool their passes. They
 /// share a moment's noise, so the error comes from a jackknife: leaving out each block in turn.
 std::optional<Estimate> by_local_line(std::size_t position, const PassesAt& all) {
-  constexpr std::size_t blocks = 5;       // of passes in a row, which may share a drift
-  constexpr double errors_for_95 = 2.78;  // Student's t, for that many
+  constexpr std::size_t blocks = 4;       // of passes in a row, which may share a drift
+  constexpr double errors_for_95 = 3.18;  // Student's t, for that many
   std::vector<Sample> samples;
   std::map<std::size_t, std::size_t> block_of_pass;
   for (const auto* other : within(same_slope, position, all)) {
-    const auto& [numbers, values, ratios] = other->second;
+    const Passes& passes = other->second;
     const double distance = std::log(static_cast<double>(other->first) / position);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      samples.push_back({numbers[k], distance, values[k]});
-      block_of_pass.try_emplace(numbers[k]);
+    for (std::size_t k = 0; k < passes.numbers.size(); ++k) {
+      samples.push_back({passes.numbers[k], distance, passes.times[k]});
+      block_of_pass.try_emplace(passes.numbers[k]);
     }
   }
   if (block_of_pass.size() < blocks) return std::nullopt;
@@ -141,7 +150,7 @@ std::optional<Estimate> by_local_line(std::size_t position, const PassesAt& all)
   for (std::size_t block = 0; block < blocks; ++block) {
     std::vector<Sample> others = samples;
     std::erase_if(others, [&](const Sample& one) { return block_of_pass.at(one.pass) == block; });
-    const auto value = line_through(others);
+    const auto value = log_speedup_on_lines(others);
     if (!value) return std::nullopt;
     without_each.push_back(*value);
   }

@@ -134,6 +134,17 @@ TEST(Crossover, AnUncertainSizeWithinALeadDoesNotMoveTheCrossing) {
   EXPECT_EQ(crossing_of(find_crossover(speedups)).high, 10'000);
 }
 
+TEST(Crossover, ABriefTieFarIntoALeadDoesNotBecomeTheCrossing) {
+  const auto with_tie = [](std::size_t size, double ratio) {
+    return with_speedups(
+        {{10, 0.5}, {100, 1.25}, {1400, 1.25}, {1500, ratio}, {size, 1.25}, {99'999, 2}});
+  };
+  EXPECT_EQ(crossing_of(with_tie(1800, 1.05)).high, 100);
+  EXPECT_EQ(with_tie(1800, 1.05).leads.size(), 1);
+  EXPECT_EQ(crossing_of(with_tie(9000, 1.05)).high, 9000);
+  EXPECT_EQ(crossing_of(with_tie(1800, 0.7)).high, 1800);
+}
+
 TEST(Crossover, WinsOnBothSidesOfAnUncertainSizeBearEachOtherOut) {
   Speedups speedups = swept({{10, 0.5}, {100, 1.5}, {1000, 1.5}, {10'000, 1.6}}).speedups;
   speedups[1000] = {{1.4, 0.7, 2.8}, 1};
@@ -202,6 +213,18 @@ class Sides : public ::testing::Test {
 TEST_F(Sides, SlowTurnsOnOneSideDoNotMoveTheSpeedUp) {
   for (int pass = 0; pass < 4; ++pass) add_pass({{2, 1}, {2, 1}, {2, 1}, {2, 1}, {6, 1}});
   EXPECT_DOUBLE_EQ(in_turns().median, 2);
+  EXPECT_LT(in_turns().high, 2.1);
+}
+
+TEST_F(Sides, NorDoWholeSlowPasses) {
+  for (std::size_t pass = 1; pass <= 12; ++pass) {
+    for (const std::size_t size : {40, 50, 60}) {
+      const double serial = size / 25.0 * (pass % 3 == 0 ? 1.7 : 1);
+      results.paired.push_back(
+          {series_in(results).at(0).id, "openmp", size, Rounds(5, {serial, 1}), {}, pass});
+    }
+  }
+  EXPECT_NEAR(in_turns().median, 2, 1e-9);
   EXPECT_LT(in_turns().high, 2.1);
 }
 
