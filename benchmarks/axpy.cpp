@@ -37,7 +37,7 @@ void declare(Problem& problem) {
       blas.axpy(a, xs, ys);
     };
   });
-  problem.skip_because(libraries::beyond_32_bits(size, "BLAS"));
+  problem.skip_because(beyond_32_bits(size, "BLAS"));
   const auto on_gpu = [=](auto& context) -> LaunchPieces {
     return [xs = context[x], ys = context[y], stream = context.stream()](std::size_t begin,
                                                                          std::size_t end) {

@@ -30,12 +30,12 @@ void declare(Problem& problem) {
       out[0] = blas.dot(xs, ys);
     };
   });
-  problem.skip_because(libraries::beyond_32_bits(size, "BLAS"));
+  problem.skip_because(beyond_32_bits(size, "BLAS"));
   problem.cpu<libraries::blas>("openmp", [=](auto& context) -> Call {
     return [blas = libraries::Blas<T>(1), xs = context[x], ys = context[y], out = context[sum],
             threads = context.threads()] { out[0] = cpu::dot_openmp(blas, xs, ys, threads); };
   });
-  problem.skip_because(libraries::beyond_32_bits(size, "BLAS"));
+  problem.skip_because(beyond_32_bits(size, "BLAS"));
   problem.cuda<libraries::cublas>("cuda", Waits::never, [=](auto& context) -> Call {
     return [cublas = libraries::Cublas<T>(context.stream()), xs = context[x], ys = context[y],
             out = context[sum]] { cublas.dot(xs, ys, out.data()); };

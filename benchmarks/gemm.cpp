@@ -43,12 +43,12 @@ void declare(Problem& problem) {
     return [inner, blas = libraries::Blas<T>(context.threads()), as = context[a], bs = context[b],
             cs = context[c]] { blas.gemm(inner, as, bs, cs); };
   });
-  problem.skip_because(libraries::beyond_32_bits(rows, "BLAS"));
+  problem.skip_because(beyond_32_bits(rows, "BLAS"));
   problem.cuda<libraries::cublas>("cuda", Waits::never, [=](auto& context) -> Call {
     return [inner, cublas = libraries::Cublas<T>(context.stream()), as = context[a],
             bs = context[b], cs = context[c]] { cublas.gemm(inner, as, bs, cs); };
   });
-  problem.skip_because(libraries::beyond_32_bits(rows, "cuBLAS"));
+  problem.skip_because(beyond_32_bits(rows, "cuBLAS"));
 }
 
 const Registration registration({

@@ -31,12 +31,12 @@ void declare(Problem& problem) {
     return [blas = libraries::Blas<T>(context.threads()), as = context[a], xs = context[x],
             ys = context[y]] { blas.gemv(as, xs, ys); };
   });
-  problem.skip_because(libraries::beyond_32_bits(rows, "BLAS"));
+  problem.skip_because(beyond_32_bits(rows, "BLAS"));
   problem.cuda<libraries::cublas>("cuda", Waits::never, [=](auto& context) -> Call {
     return [cublas = libraries::Cublas<T>(context.stream()), as = context[a], xs = context[x],
             ys = context[y]] { cublas.gemv(as, xs, ys); };
   });
-  problem.skip_because(libraries::beyond_32_bits(rows, "cuBLAS"));
+  problem.skip_because(beyond_32_bits(rows, "cuBLAS"));
 }
 
 const Registration registration({

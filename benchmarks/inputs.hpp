@@ -1,4 +1,4 @@
-// Generated data and parameters that several workloads have in common.
+// Generated data, sizes and parameters that several workloads have in common.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +23,12 @@ inline std::size_t order_for(std::size_t size) {
 /// How many parts of `each` elements come nearest to `size`. At least one.
 inline std::size_t count_for(std::size_t size, std::size_t each) {
   return std::max<std::size_t>((size + (each / 2)) / each, 1);
+}
+
+/// Why an interface of 32-bit integers cannot take this many elements; empty if it can.
+inline std::string beyond_32_bits(std::size_t count, const std::string& library) {
+  if (count <= std::numeric_limits<int>::max()) return "";
+  return library + "'s 32-bit interface takes at most 2^31 - 1 elements; choose smaller --sizes";
 }
 
 /// The number of columns of the matrix that is the input at that place.

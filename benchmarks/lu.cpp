@@ -1,7 +1,6 @@
 #include <cstdint>
 
 #include "benchmarks/inputs.hpp"
-#include "libraries/blas.hpp"
 #include "libraries/cusolver.hpp"
 #include "libraries/lapack.hpp"
 #include "reference/products.hpp"
@@ -41,11 +40,11 @@ void declare(Problem& problem) {
     return [rows, lapack = libraries::Lapack<T>(context.threads()), matrix = context[a],
             swaps = context[pivots]] { lapack.getrf(rows, matrix, swaps); };
   });
-  problem.skip_because(libraries::beyond_32_bits(rows * columns, "LAPACK"));
+  problem.skip_because(beyond_32_bits(rows * columns, "LAPACK"));
   problem.cuda<libraries::cusolver>("cuda", Waits::maybe, [=](auto& context) {
     return libraries::prepare_cusolver_getrf(rows, context[a], context[pivots], context);
   });
-  problem.skip_because(libraries::beyond_32_bits(rows * columns, "cuSOLVER"));
+  problem.skip_because(beyond_32_bits(rows * columns, "cuSOLVER"));
 }
 
 const Registration registration({

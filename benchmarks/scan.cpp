@@ -1,10 +1,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "benchmarks/inputs.hpp"
 #include "cpu/scan.hpp"
 #include "gpubench/gpubench.hpp"
 #include "kernels/scan.hpp"
-#include "libraries/blas.hpp"
 #include "reference/scan.hpp"
 
 namespace gpubench {
@@ -50,7 +50,7 @@ void declare(Problem& problem) {
   problem.cuda([=](auto& context) {
     return kernels::prepare_scan(context[values], context[sums], context);
   });
-  problem.skip_because(libraries::beyond_32_bits(size, "CUB"));
+  problem.skip_because(beyond_32_bits(size, "CUB"));
 }
 
 const Registration registration({

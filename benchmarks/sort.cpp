@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "benchmarks/inputs.hpp"
 #include "cpu/sort.hpp"
 #include "gpubench/gpubench.hpp"
 #include "kernels/sort.hpp"
-#include "libraries/blas.hpp"
 #include "libraries/highway.hpp"
 #include "reference/sort.hpp"
 
@@ -77,7 +77,7 @@ void declare(Problem& problem) {
   problem.cuda([=](auto& context) {
     return kernels::prepare_sort(context[keys], context[sorted], context);
   });
-  problem.skip_because(libraries::beyond_32_bits(size, "CUB"));
+  problem.skip_because(beyond_32_bits(size, "CUB"));
 }
 
 const Registration registration({

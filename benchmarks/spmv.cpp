@@ -3,7 +3,6 @@
 
 #include "benchmarks/inputs.hpp"
 #include "cpu/spmv.hpp"
-#include "libraries/blas.hpp"
 #include "libraries/cusparse.hpp"
 #include "reference/sparse.hpp"
 
@@ -61,7 +60,7 @@ void declare(Problem& problem) {
            },
        .memory_bytes = static_cast<double>(rows) * sizeof(Approximately)});
 
-  const std::string too_many = libraries::beyond_32_bits(size, "spmv");
+  const std::string too_many = beyond_32_bits(size, "spmv");
   problem.cpu("serial", [=](Context& context) -> Call {
     return [a = matrix_in(context), in = context[x], out = context[y]] {
       cpu::spmv_serial(a, in, out);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <string>
 
@@ -27,12 +26,6 @@ inline constexpr Library blas{
     .is_built = true,
     .load = load_blas,
     .use_blas = use_blas};
-
-/// Why an interface of 32-bit integers cannot take this many elements; empty if it can.
-inline std::string beyond_32_bits(std::size_t count, const std::string& library) {
-  if (count <= std::numeric_limits<int>::max()) return "";
-  return library + "'s 32-bit interface takes at most 2^31 - 1 elements; choose smaller --sizes";
-}
 
 template <class T>
 class Blas {
