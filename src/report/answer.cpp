@@ -13,16 +13,10 @@
 namespace gpubench {
 namespace {
 
-constexpr std::string_view use_threads = "use several threads";
-constexpr std::string_view keep_data = "use the CPU, unless the data stay on";
-
-std::string without_size(const std::string& action) {
-  if (action.starts_with(use_threads))
-    return fmt::format("{}, from the size under 'OpenMP'.", use_threads);
-  if (action.starts_with(keep_data))
-    return fmt::format("{} the GPU, which wins from the size under 'resident'.", keep_data);
-  return action;
-}
+struct Action {
+  std::string text;
+  std::string common = text;  ///< see Answer::common_action
+};
 
 bool wins(const Crossover* crossover) {
   return crossover != nullptr &&
@@ -47,8 +41,8 @@ class AnswerWriter {
         pinned_(best_of({"gpu-pinned", "gpu-overlap", "gpu-mapped"})) {}
 
   [[nodiscard]] Answer answer() const {
-    Answer answer{label_of(series_->id), action()};
-    answer.common_action = without_size(answer.action);
+    const Action advised = action();
+    Answer answer{label_of(series_->id), advised.text, {}, advised.common};
     const auto add = [&](const std::string& label, const std::string& text) {
       if (!text.empty()) answer.lines.push_back({label, text});
     };
@@ -122,7 +116,7 @@ class AnswerWriter {
     return " from " + about(from, " elements");
   }
 
-  [[nodiscard]] std::string action() const {
+  [[nodiscard]] Action action() const {
     for (const Crossover* race : {pageable_, ordinary_, pinned_}) {
       if (race != nullptr && wins(race)) return action_for(*race);
     }
@@ -131,49 +125,55 @@ class AnswerWriter {
       if (wins(race)) return action_for(*race);
       if (race->verdict != Verdict::unclear || last_speedup(*race) < promising) continue;
       const auto transfer = race->pairing.challenger.transfer;
-      return fmt::format("the GPU looks {} at {} {}, but that is not certain.",
-                         faster_or_slower(last_speedup(*race)), at(race->speedups.rbegin()->first),
-                         transfer ? "with " + name_of(*transfer) + " copies" : "on resident data");
+      return {
+          fmt::format("the GPU looks {} at {} {}, but that is not certain.",
+                      faster_or_slower(last_speedup(*race)), at(race->speedups.rbegin()->first),
+                      transfer ? "with " + name_of(*transfer) + " copies" : "on resident data")};
     }
     for (const Crossover* race : {resident_, ordinary_, pinned_}) {
-      if (race != nullptr) return fmt::format("use the CPU{}.", range_of(*race));
+      if (race != nullptr) return {fmt::format("use the CPU{}.", range_of(*race))};
     }
     return action_on_cpu();
   }
 
-  [[nodiscard]] std::string action_on_cpu() const {
-    if (has_cpu_versions(*series_)) return choice_of_cpu_version(*series_, crossovers_);
+  [[nodiscard]] Action action_on_cpu() const {
+    if (has_cpu_versions(*series_)) return {choice_of_cpu_version(*series_, crossovers_)};
     if (variants_in(*series_, Target::cpu).size() < 2 || cpu_rows_.empty())
-      return "no two sides were compared; the table has the times.";
-    if (results_->machine.threads == 1) return "only one thread was tried, and no GPU.";
-    if (openmp_ != nullptr && wins(openmp_))
-      return fmt::format("{}{}.", use_threads, where_it_wins(*openmp_));
+      return {"no two sides were compared; the table has the times."};
+    if (results_->machine.threads == 1) return {"only one thread was tried, and no GPU."};
+    if (openmp_ != nullptr && wins(openmp_)) {
+      return {fmt::format("use several threads{}.", where_it_wins(*openmp_)),
+              "use several threads, from the size under 'OpenMP'."};
+    }
     const auto& [largest, fastest] = *cpu_rows_.rbegin();
     const int threads = threads_for(*fastest, *series_, openmp_, *results_);
-    return fmt::format("use {} at {}.",
-                       threads == 0 ? fastest->id.point.variant : counted(threads, "thread"),
-                       at(largest));
+    return {fmt::format("use {} at {}.",
+                        threads == 0 ? fastest->id.point.variant : counted(threads, "thread"),
+                        at(largest))};
   }
 
   /// `winner` is the one that asks the least of a program.
-  [[nodiscard]] std::string action_for(const Crossover& winner) const {
+  [[nodiscard]] Action action_for(const Crossover& winner) const {
     const char* const gpu = results_->recording ? "that GPU" : "the GPU";
     const std::string where = where_it_wins(winner);
     if (&winner != resident_ && recorded_cpu_beats(winner))
-      return fmt::format("that GPU wins{}, but the CPU beside it is faster still.", where);
+      return {fmt::format("that GPU wins{}, but the CPU beside it is faster still.", where)};
     if (&winner == pageable_ || &winner == ordinary_) {
-      return fmt::format("use {}{}{}{}.", gpu, where,
-                         &winner == pageable_ ? "" : " with staged copies",
-                         winner.crossing ? ", and the CPU below" : "");
+      return {fmt::format("use {}{}{}{}.", gpu, where,
+                          &winner == pageable_ ? "" : " with staged copies",
+                          winner.crossing ? ", and the CPU below" : "")};
     }
     if (&winner == pinned_) {
-      return ordinary_ == nullptr
-                 ? fmt::format("use {}{} if the data are pinned.", gpu, where)
-                 : fmt::format("use the CPU, unless you pin the data: {} then wins{}.", gpu, where);
+      return {
+          ordinary_ == nullptr
+              ? fmt::format("use {}{} if the data are pinned.", gpu, where)
+              : fmt::format("use the CPU, unless you pin the data: {} then wins{}.", gpu, where)};
     }
     if (ordinary_ == nullptr && pinned_ == nullptr)
-      return fmt::format("use {}{} if the data are on it.", gpu, where);
-    return fmt::format("{} {}, which wins{}.", keep_data, gpu, where);
+      return {fmt::format("use {}{} if the data are on it.", gpu, where)};
+    const std::string keep =
+        fmt::format("use the CPU, unless the data stay on {}, which wins", gpu);
+    return {keep + where + '.', keep + " from the size under 'resident'."};
   }
 
   [[nodiscard]] std::string outcome(const Crossover& crossover) const {
