@@ -275,18 +275,12 @@ class AnswerWriter {
       }
     }
     const auto resident = best_rows(*series_, {.target = Target::gpu, .timer = Timer::resident});
-    const auto gpu_bound = bound_of(resident.contains(largest) ? *resident.at(largest) : gpu);
-    const auto cpu_bound = bound_of(cpu);
-    if (!gpu_bound || !cpu_bound) return "";
-    return fmt::format("at {}, the nearest limit is {} on the GPU, and {} on the CPU.", at(largest),
-                       *gpu_bound, *cpu_bound);
-  }
-
-  [[nodiscard]] std::optional<std::string> bound_of(const Row& row) const {
-    const auto limit = nearest_limit(row, results_->ceilings);
-    if (!limit) return std::nullopt;
-    const PointId& point = row.id.point;
-    return bound_text(limit->bound, point.target, point.series.dtype, results_->ceilings);
+    const auto on_gpu =
+        limit_text(resident.contains(largest) ? *resident.at(largest) : gpu, *results_);
+    const auto on_cpu = limit_text(cpu, *results_);
+    if (!on_gpu || !on_cpu) return "";
+    if (on_gpu == on_cpu) return fmt::format("at {}, each side is {}.", at(largest), *on_gpu);
+    return fmt::format("at {}, the GPU is {}; the CPU is {}.", at(largest), *on_gpu, *on_cpu);
   }
 
   /// For plain copies, which need no change to a program.

@@ -13,21 +13,6 @@ namespace {
 constexpr double weak_f64 = 4;  // times slower than f32; 2 is the least that any GPU has
 constexpr double share_that_binds = 0.5;
 
-/// A ceiling that accounts for little of the time, or for far more than all, is not said to bind.
-std::optional<std::string> limit_text(const Row& row, const Results& results) {
-  const auto limit = nearest_limit(row, results.ceilings);
-  if (!limit) return std::nullopt;
-  const PointId& point = row.id.point;
-  const double share = share_of(*limit, row);
-  const std::string name =
-      bound_text(limit->bound, point.target, point.series.dtype, results.ceilings);
-  const bool is_in_cache = escapes(*limit, row, results);
-  if (is_in_cache && share > share_beyond) return "outrunning " + name + " from its cache";
-  if (share >= share_that_binds && share <= 1 / share_that_binds) return "bound by " + name;
-  if (is_in_cache) return "working from its cache";
-  return fmt::format("at {:.0f}% of its nearest limit, {}", 100 * share, name);
-}
-
 /// Empty unless the copies were timed on their own.
 std::string copies_text(const Row& total, const Series& series) {
   const std::size_t position = position_of(total.id.point, series);
@@ -60,6 +45,20 @@ std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& 
   const auto slower = weak_f64_factor(ceilings);
   if (target == Target::cpu || dtype != DType::f64 || !slower) return name;
   return fmt::format("{}, which this GPU does at 1/{:.0f} of its f32 rate", name, *slower);
+}
+
+std::optional<std::string> limit_text(const Row& row, const Results& results) {
+  const auto limit = nearest_limit(row, results.ceilings);
+  if (!limit) return std::nullopt;
+  const PointId& point = row.id.point;
+  const double share = share_of(*limit, row);
+  const std::string name =
+      bound_text(limit->bound, point.target, point.series.dtype, results.ceilings);
+  const bool is_in_cache = escapes(*limit, row, results);
+  if (is_in_cache && share > share_beyond) return "outrunning " + name + " from its cache";
+  if (share >= share_that_binds && share <= 1 / share_that_binds) return "bound by " + name;
+  if (is_in_cache) return "working from its cache";
+  return fmt::format("at {:.0f}% of its nearest limit, {}", 100 * share, name);
 }
 
 std::string library_remark(const Series& series, const Results& results) {

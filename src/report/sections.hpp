@@ -51,6 +51,9 @@ std::optional<double> weak_f64_factor(const Ceilings& ceilings);
 /// "launch latency", "memory bandwidth", "f64 arithmetic" and so on.
 std::string bound_text(Bound bound, Target target, DType dtype, const Ceilings& ceilings);
 
+/// A ceiling that accounts for little of the time, or for far more than all, is not said to bind.
+std::optional<std::string> limit_text(const Row& row, const Results& results);
+
 /// How far the CPU's library is from the CPU's peak, just beyond the resident crossover and at the
 /// largest size. Empty if the CPU calls none.
 std::string library_remark(const Series& series, const Results& results);

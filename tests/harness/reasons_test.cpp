@@ -17,13 +17,18 @@ class Reasons : public FakeBench {
   }
 
   /// At 1e5 there are 1.6 MB of traffic.
-  std::string reason(std::size_t pairing, Cost at_largest = {.bytes = 1.6e6}) {
+  Results results_with(Cost at_largest) {
     Results results = go();
     results.ceilings = ceilings;
     results.machine.cache = cache;
     for (Row& row : results.rows) {
       if (row.id.point.size == 100'000) row.demand.cost = at_largest;
     }
+    return results;
+  }
+
+  std::string reason(std::size_t pairing, Cost at_largest = {.bytes = 1.6e6}) {
+    const Results results = results_with(at_largest);
     const Series series = series_in(results).at(0);
     return reason_for(crossovers_of(series).at(pairing), series, results);
   }
@@ -74,6 +79,17 @@ TEST_F(Reasons, BlameNoLatencyThatTheRowBeats) {
   ceilings[launch] = 8e-3;
   EXPECT_THAT(reason(0), ::testing::Not(HasSubstr("launch")));
   EXPECT_THAT(reason(0), HasSubstr("15.0 us, bound by memory bandwidth"));
+}
+
+TEST_F(Reasons, InTheAnswerShowHowFarASideIsFromItsLimit) {
+  selection.row_filter = "serial|resident";
+  const auto answer = [this] {
+    const Results results = results_with({.bytes = 1.6e6});
+    return text_of(answer_for(series_in(results).at(0), results));
+  };
+  EXPECT_THAT(answer(), HasSubstr("at 1e5, each side is bound by memory bandwidth."));
+  ceilings[host_update_one] = 160e9;
+  EXPECT_THAT(answer(), HasSubstr("the CPU is at 10% of its nearest limit"));
 }
 
 TEST_F(Reasons, ClaimNoLimitThatExplainsLittleOrIsOutrun) {
