@@ -94,7 +94,7 @@ GPUBENCH_MEMBERS(CutShort, sweep, challenger)
 GPUBENCH_MEMBERS(ReuseRun, sweep, position, transfer, repays_startup, calls, seconds)
 GPUBENCH_MEMBERS(Recording, file, date, machine, cpu_rows)
 GPUBENCH_MEMBERS(RunSettings, cache, seed, max_time, max_launch_time, aggregates_only, inputs)
-GPUBENCH_MEMBERS(Description, summary, size_means)
+GPUBENCH_MEMBERS(Description, summary, size_means, replaced_params)
 GPUBENCH_MEMBERS(Results, context_json, machine, settings, workloads, ceilings, cuda_startup,
                  openmp_startup, staging_startup, first_calls, rows, skipped, paired, cut_short,
                  reuse_runs, interrupted, recording)

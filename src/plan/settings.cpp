@@ -125,6 +125,17 @@ std::optional<std::string> choice_meant_for_others(const Workload& workload,
   return std::nullopt;
 }
 
+std::vector<std::string> replaced_params(const Workload& workload, std::size_t files) {
+  std::vector<std::string> names;
+  for (const Param& param : workload.params) {
+    const bool is_set_by_file =
+        param.is_input_length || param.is_input_columns || param.is_input_last_axis;
+    if (param.describes_input && *param.describes_input < files && !is_set_by_file)
+      names.push_back(param.name);
+  }
+  return names;
+}
+
 SeriesId series_for(const Workload& workload, DType dtype, const Selection& selection,
                     const std::vector<NpyFile>& files) {
   SeriesId series{.workload = workload.name, .dtype = dtype};

@@ -32,6 +32,9 @@ std::optional<std::string> choice_meant_for_others(const Workload& workload,
 SeriesId series_for(const Workload& workload, DType dtype, const Selection& selection,
                     const std::vector<NpyFile>& files);
 
+/// Those that shape only generated data, for which the first `files` inputs stand.
+std::vector<std::string> replaced_params(const Workload& workload, std::size_t files);
+
 /// Throws InputError. For an image and the like, that has the Python which runs `workload` on it,
 /// or all workloads if that is empty.
 NpyFile open_input(const std::string& file, const std::string& workload);

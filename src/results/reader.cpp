@@ -206,7 +206,8 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
   for (const std::string& name :
        own.has("workloads") ? own["workloads"].keys() : std::vector<std::string>{}) {
     const Field entry = own["workloads"][name];
-    results.workloads[name] = {entry["summary"].text(), entry["size_means"].text()};
+    results.workloads[name] = {entry["summary"].text(), entry["size_means"].text(),
+                               names_of(entry.items_of("replaced_params"), &Field::text)};
   }
   read_figures(own, whole["benchmarks"], results.machine, results);
   if (own.has("recorded_gpu")) {

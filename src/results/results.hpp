@@ -197,6 +197,7 @@ struct RunSettings {
 struct Description {
   std::string summary;
   std::string size_means;
+  std::vector<std::string> replaced_params{};  ///< of generated data, for which files stand
 };
 
 struct Results {

@@ -227,8 +227,11 @@ Json settings_fields(const RunSettings& settings) {
 
 Json descriptions(const Results& results) {
   Json fields = Json::object();
-  for (const auto& [name, description] : results.workloads)
+  for (const auto& [name, description] : results.workloads) {
     fields[name] = {{"summary", description.summary}, {"size_means", description.size_means}};
+    if (!description.replaced_params.empty())
+      fields[name]["replaced_params"] = description.replaced_params;
+  }
   return fields;
 }
 

@@ -9,6 +9,7 @@
 #include "src/analysis/limits.hpp"
 #include "src/analysis/prediction.hpp"
 #include "src/host/host.hpp"
+#include "src/plan/settings.hpp"
 #include "src/run/context.hpp"
 
 namespace gpubench {
@@ -83,8 +84,10 @@ Results run(const std::vector<Workload>& workloads, const Config& config, const 
   RunContext context(config, sink, stop, earlier);
   Results start = context.describe(workloads);
   Plan plan = make_plan(workloads, config.selection, context.environment().max_memory);
-  for (const Workload* workload : filter_workloads(workloads, config.selection.filter))
-    start.workloads[workload->name] = {workload->summary, workload->size_means};
+  for (const Workload* workload : filter_workloads(workloads, config.selection.filter)) {
+    start.workloads[workload->name] = {workload->summary, workload->size_means,
+                                       replaced_params(*workload, config.selection.inputs.size())};
+  }
   std::set<const Library*> called;
   for (const Point& point : plan.points)
     called.insert(variant_of(*point.subject, point.id.variant).library);

@@ -176,3 +176,12 @@ def test_the_first_of_several_arrays_is_used(gpubench, tmp_path):
 def test_a_npy_file_may_have_any_name(gpubench, tmp_path):
     (tmp_path / "data.csv").write_bytes(GOOD)
     assert gpubench.rows("--filter=fill", "--input=data.csv")[0]["size"] == 10
+
+
+def test_a_heading_leaves_out_the_settings_that_a_file_replaces(gpubench, tmp_path):
+    for name in ("a", "b"):
+        np.save(tmp_path / f"{name}.npy", np.arange(7.0))
+    live = gpubench.quick("--filter=histc", "--input=a.npy", "--json=run.json").stdout
+    for text in (live, gpubench("report", "run.json").stdout):
+        assert "(bins=256, max=0, min=0, warm cache" in text
+    assert "taps=7" in gpubench.quick("--filter=^conv", "--input=a.npy", "--input=b.npy").stdout
