@@ -1,6 +1,7 @@
 """What a user sees while a run goes on."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,23 @@ from typing import Any
 from tqdm import tqdm
 
 from gpubench.errors import Ending, ending_for
+
+
+@contextmanager
+def each_warning_once() -> Iterator[None]:
+    """Python forgets which it has shown whenever a filter changes, as in each verification."""
+    show, shown = warnings.showwarning, set()
+
+    def show_new(message: Warning | str, *place: Any, **more: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            show(message, *place, **more)
+
+    warnings.showwarning = show_new
+    try:
+        yield
+    finally:
+        warnings.showwarning = show
 
 
 class Listener:

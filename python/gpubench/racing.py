@@ -17,7 +17,7 @@ from gpubench.fixes.choosing import asked_for
 from gpubench.fixes.trying import FixTrials
 from gpubench.flags import flags_for, text_of
 from gpubench.inputs import Inputs
-from gpubench.listener import Listener
+from gpubench.listener import Listener, each_warning_once
 from gpubench.pools import libraries_in_use, use_threads
 from gpubench.porting.choosing import AUTO, is_auto, with_twins
 from gpubench.result import Result, finish
@@ -177,7 +177,7 @@ def race(
     )
     flags = flags_for({"sizes": inputs.sizes, "quick": quick, "require_gpu": require_gpu})
 
-    with closing(Listener(progress)) as listener:
+    with closing(Listener(progress)) as listener, each_warning_once():
         if against:
             require_suitable(against, inputs, listener)
         libraries_in_use()  # PyTorch settles its number of threads when it is first asked

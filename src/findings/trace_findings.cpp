@@ -50,6 +50,8 @@ std::optional<Finding> growing_launches(const RowsBySize& rows, const Row& row) 
 bool is_worth_naming(const CallCause& cause, const finding::Traced& call) {
   const bool is_idle = call.trace.busy < mostly_idle * call.call_time.count();
   const double share = cause.seconds / call.call_time.count();
+  // With no line of the user's, the time is a library's own, between its launches.
+  if (cause.kind == why::Kind::host && first_site(cause).line == 0) return false;
   switch (cause.kind) {
     case why::Kind::launches:
       return is_idle && call.trace.launches > 2 && (cause.needs_action || share > mostly_idle);
@@ -83,7 +85,9 @@ Findings findings_on_traces(const Series& series, const Results& results) {
     found.emplace_back(call);
     const auto growing = growing_launches(rows, row);
     if (growing) found.push_back(*growing);
-    for (const CallCause& cause : trace->causes) {
+    for (CallCause cause : trace->causes) {
+      // It also counts small downloads, which the line above it has as copies.
+      if (cause.kind == why::Kind::waits) cause.count = std::min(cause.count, trace->waits);
       if (is_worth_naming(cause, call) && (!growing || cause.kind != why::Kind::launches))
         found.emplace_back(finding::AtFault{name, call.size, cause, multiprocessors});
     }

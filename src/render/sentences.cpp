@@ -116,6 +116,7 @@ std::string position_text(std::size_t position, const Series& series) {
 }
 
 std::string at_text(std::size_t position, const Series& series) {
+  if (position == 1 && !series.unit.empty() && !series.is_sizeless) return " at size 1";
   return series.is_sizeless ? "" : " at " + position_text(position, series) + unit_text(series);
 }
 

@@ -207,7 +207,7 @@ class Wording {
     const std::string more =
         fmt::format(" (and was slow at {})", counted(one.more_sizes, "more size"));
     return {"First call",
-            fmt::format("{} took {}{}{}, as compiling or loading does; not counted.", one.variant,
+            fmt::format("{} took {}{}{}, perhaps to compile or load; not counted.", one.variant,
                         time_text(one.time), at(one.size), one.more_sizes > 0 ? more : "")};
   }
 

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache, partial, wraps
 
@@ -13,10 +14,11 @@ import scipy.sparse
 from numpy import sqrt
 from scipy import ndimage
 from scipy.special import erf
-from scipy.stats import norm
+from scipy.stats import norm, t
 
 import stand_in_cupy
 from conftest import quick_race, reasons, rows_of, values, words_of
+from lacking import LACKING
 
 WINDOW = np.ones(5) / 5
 calls = []
@@ -114,6 +116,7 @@ class Filter(Base):
         imports_within,
         without_warnings,
         Filter().apply,
+        *LACKING,
     ],
 )
 def test_it_runs_unchanged_on_the_gpu(function):
@@ -199,7 +202,7 @@ def test_what_cupy_lacks_is_named_with_its_line():
 
 
 def test_an_object_that_cupy_lacks_is_named_too():
-    assert "CuPy has no scipy.stats.norm.cdf" in reasons(auto(lambda x: norm.cdf(x)))["auto"]
+    assert "CuPy has no scipy.stats.t.cdf" in reasons(auto(lambda x: t.cdf(x, 3)))["auto"]
 
 
 def test_a_table_of_the_users_is_left_as_it_was():
@@ -248,6 +251,24 @@ def test_auto_stands_beside_a_port_of_ones_own():
         "auto",
         "mine",
     ]
+
+
+def test_a_warning_is_shown_once(recwarn):
+    def grumbling(x):
+        warnings.warn("the weights are scattered", stacklevel=1)
+        return x * 2
+
+    warnings.simplefilter("always")
+    assert auto(grumbling).ok
+    assert [str(one.message) for one in recwarn] == ["the weights are scattered"]
+
+
+def test_one_is_not_plural():
+    def fails_at_one(x):
+        return t.cdf(x, 3) if len(x) == 1 else x * 2
+
+    answer = words_of(auto(fails_at_one, sizes=[1, 2], unit="samples"))
+    assert "FAILED: auto at size 1: " in answer
 
 
 def test_without_cupy_it_says_what_to_install(monkeypatch):

@@ -4,12 +4,15 @@ import inspect
 
 import numpy as np
 import pytest
+import scipy.integrate
 import scipy.ndimage
 import scipy.signal
 import scipy.sparse
+import scipy.stats
 
 import gpubench
 from conftest import quick_race, rows_of, values
+from lacking import LACKING
 from models import MODELS, labelled, model_and_maker, torch, training
 
 pytestmark = pytest.mark.usefixtures("gpu")
@@ -62,6 +65,20 @@ def image(order):
 def test_numpy_and_scipy(function):
     pytest.importorskip("cupy")
     auto(image, function, [16, 512])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *LACKING,
+        lambda x: scipy.stats.skew(x),
+        lambda x: scipy.stats.pearsonr(x, x * x).statistic,
+        lambda x: scipy.integrate.cumulative_trapezoid(x),
+    ],
+)
+def test_what_cupy_lacks(function):
+    pytest.importorskip("cupy")
+    auto(values, function, [100], fixes=False)
 
 
 def test_jax():

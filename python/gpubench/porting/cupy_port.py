@@ -14,13 +14,12 @@ from gpubench.arrays import is_array, is_numeric
 from gpubench.copying import Array
 from gpubench.errors import MissingError
 from gpubench.nested import SCALARS, are_all, arrays_of
+from gpubench.porting.gaps import GAPS, scipy_array_api
 from gpubench.porting.ports import Function, Port
 from gpubench.source import package_of
 from gpubench.sparse import is_scipy_sparse, sparse_for_cupy
 
 HOMES = {"numpy": "cupy", "scipy": "cupyx.scipy"}
-# cupyx lacks these of scipy.linalg, and CuPy's own mean the same.
-IN_CUPY_LINALG = {"det", "eigh", "eigvalsh", "inv", "norm", "pinv", "solve", "svd"}
 # Like ufuncs, these are often given lists, or only numbers, as in np.prod(x.shape).
 TAKE_LISTS = {
     *("sum", "prod", "min", "max", "amin", "amax", "mean", "median", "std", "all", "any", "norm"),
@@ -35,19 +34,9 @@ def public_name(module: str) -> str:
     return module.partition("._")[0]
 
 
-def cholesky(matrix: Any, lower: bool = False, **hints: bool) -> Any:
-    """SciPy's gives the upper factor by default, and CuPy's the lower."""
-    factor = import_module("cupy.linalg").cholesky(matrix)
-    return factor if lower else factor.T.conj()
-
-
 def counterpart(module: str, name: str) -> Any:
     """None if there is none."""
     package = package_of(module)
-    if (module, name) == ("scipy.linalg", "cholesky"):
-        return cholesky
-    if module == "scipy.linalg" and name in IN_CUPY_LINALG:
-        return getattr(import_module("cupy.linalg"), name)
     try:
         return getattr(import_module(HOMES[package] + module.removeprefix(package)), name, None)
     except ModuleNotFoundError:
@@ -90,29 +79,35 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
             if not arrays_of(result, is_array):
                 return result
         if not theirs:
+            if package_of(title) == "scipy" and array in kinds:
+                with suppress(TypeError, NotImplementedError), scipy_array_api():
+                    return original(*arguments, **keywords)
             raise MissingError(f"CuPy has no {title}")
         uploaded = (cupy.asarray(one) if type(one) is list else one for one in arguments)
         return theirs(*uploaded, **keywords)
 
     for method in UFUNC_METHODS:
         with suppress(AttributeError):
-            setattr(call, method, getattr(theirs, method))
+            setattr(call, method, GAPS.get(f"{title}.{method}") or getattr(theirs, method))
     return call
 
 
 class Missing:
-    """A class or an object that CuPy lacks, such as scipy.stats.norm."""
+    """A function, class or object that CuPy lacks, such as scipy.stats.norm."""
 
     def __init__(self, title: str, original: Any) -> None:
         self._title = title
         self._original = original
+        self._call = lenient(title, original, GAPS.get(title))
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return lenient(self._title, self._original, None)(*arguments, **keywords)
+        return self._call(*arguments, **keywords)
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(vars(self).get("_original"), name)
-        return Missing(f"{self._title}.{name}", found) if callable(found) else found
+        if callable(found):
+            found = vars(self)[name] = Missing(f"{self._title}.{name}", found)
+        return found
 
     def __instancecheck__(self, value: Any) -> bool:
         return isinstance(value, self._original)
@@ -171,7 +166,7 @@ class CupyPort(Port):
             self.draws_random = True
             if name == "default_rng":
                 return Generator
-        theirs = counterpart(module, name)
+        theirs = None if f"{module}.{name}" in GAPS else counterpart(module, name)
         if theirs is None:
             return Missing(f"{module}.{name}", original) if computes(original) else original
         if name in TAKE_LISTS or isinstance(original, np.ufunc):
