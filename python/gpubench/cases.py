@@ -46,8 +46,8 @@ class Entry:
     def after_call(self) -> None:
         """Of the function that it last gave."""
 
-    def draws_other_numbers(self) -> bool:
-        return False
+    def why_it_may_differ(self) -> str:
+        return ""
 
     def explained(self, error: Exception) -> Exception | None:
         """What to raise in the place of an error in a call on the GPU."""
@@ -75,7 +75,7 @@ class Entry:
             call,
             self.takes_any_type,
             self._asks_for_tf32,
-            self.draws_other_numbers(),
+            self.why_it_may_differ(),
         )
 
     def takes_any_type(self) -> bool:

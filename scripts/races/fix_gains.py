@@ -50,8 +50,7 @@ TRIALS = (
     Trial("graph", "cupy", doubles, relax, [100, 10_000]),
     Trial("staged", "torch", torch.rand, scale, [30_000_000]),
     Trial("staged", "cupy", doubles, scale, [15_000_000]),
-    Trial("float32", "cupy", doubles, scale, [100_000_000]),
-    Trial("float32", "torch", lambda size: torch.rand(size).double(), scale, [100_000_000]),
+    Trial("float32", "torch", lambda size: torch.rand(size).double(), scale, [20_000_000]),
     Trial("compile", "cupy", doubles, relax, [100, 10_000]),
 )
 

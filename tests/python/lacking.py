@@ -1,7 +1,7 @@
 """Functions of 100 values that use what CuPy lacks."""
 
 import numpy as np
-from scipy import linalg, stats
+from scipy import linalg, ndimage, stats
 from scipy.spatial.distance import cdist, pdist, squareform
 
 
@@ -10,6 +10,9 @@ def positive(x):
 
 
 LACKING = [
+    lambda x: np.concatenate([[0.0], np.cumsum(x), [1, 2]]),
+    lambda x: np.outer(x, [1, 2]) + np.cumsum([1.0, 2]),
+    lambda x: ndimage.binary_opening(x > 10, iterations=2),
     lambda x: np.maximum.accumulate(x),
     lambda x: np.minimum.accumulate(x.reshape(4, 25), axis=1),
     lambda x: linalg.solve(positive(x), x, assume_a="pos", check_finite=False),

@@ -237,6 +237,19 @@ def test_seeded_random_numbers_are_no_wrong_result():
     assert "Not verified: auto: the GPU's random numbers are not the CPU's" in words_of(result)
 
 
+def test_other_signs_of_eigenvectors_are_no_wrong_result(monkeypatch):
+    def axes(x):
+        return np.linalg.eigh(np.cov(x.reshape(4, -1)))[1]
+
+    assert rows_of(auto(axes), "auto")[0]["verified"]
+    linalg = sys.modules["cupy.linalg"]
+    eigh = linalg.eigh
+    monkeypatch.setattr(linalg, "eigh", lambda a: (eigh(a)[0], -eigh(a)[1]))
+    result = auto(axes)
+    assert result.ok
+    assert "Not verified: auto: its result differs, as eigh leaves" in words_of(result)
+
+
 def test_a_port_that_differs_fails(monkeypatch):
     monkeypatch.setattr(sys.modules["cupy"], "median", sys.modules["cupy"].mean)
     assert "wrong result" in reasons(auto(np.median))["auto"]

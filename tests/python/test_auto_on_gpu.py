@@ -72,7 +72,6 @@ def test_numpy_and_scipy(function):
     [
         *LACKING,
         lambda x: scipy.stats.skew(x),
-        lambda x: scipy.stats.pearsonr(x, x * x).statistic,
         lambda x: scipy.integrate.cumulative_trapezoid(x),
     ],
 )

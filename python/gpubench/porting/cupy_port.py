@@ -15,18 +15,18 @@ from gpubench.copying import Array
 from gpubench.errors import MissingError
 from gpubench.nested import SCALARS, are_all, arrays_of
 from gpubench.porting.gaps import GAPS, scipy_array_api
-from gpubench.porting.ports import Function, Port
+from gpubench.porting.ports import OTHER_NUMBERS, Function, Port
 from gpubench.source import package_of
 from gpubench.sparse import is_scipy_sparse, sparse_for_cupy
 
 HOMES = {"numpy": "cupy", "scipy": "cupyx.scipy"}
-# Like ufuncs, these are often given lists, or only numbers, as in np.prod(x.shape).
-TAKE_LISTS = {
+# Like ufuncs, these are often given only numbers, as in np.prod(x.shape).
+TAKE_NUMBERS = {
     *("sum", "prod", "min", "max", "amin", "amax", "mean", "median", "std", "all", "any", "norm"),
-    *("argmin", "argmax", "cumsum", "cumprod", "round", "clip", "isin", "interp", "polyval"),
-    *("dot", "inner", "outer", "cross", "kron", "searchsorted", "digitize", "lfilter", "filtfilt"),
-    *("convolve", "correlate", "convolve1d", "correlate1d", "convolve2d", "correlate2d"),
+    *("argmin", "argmax", "round", "clip", "isin", "interp", "polyval", "dot", "inner"),
+    *("searchsorted", "digitize"),
 }
+LEAVE_SIGNS_OPEN = {"eig", "eigh", "eigsh", "lobpcg", "qr", "svd", "svds"}
 UFUNC_METHODS = ("at", "reduce", "accumulate", "reduceat", "outer")
 
 
@@ -65,26 +65,41 @@ def is_plain(value: Any) -> bool:
     return are_all(value, SCALARS) if type(value) in (tuple, list) else isinstance(value, SCALARS)
 
 
+def uploaded(value: Any) -> Any:
+    """A list as an array; or if it holds arrays, as concatenate's does, each of its items."""
+    cupy = sys.modules["cupy"]
+    if type(value) in (list, tuple) and cupy.ndarray in map(type, value):
+        return [cupy.asarray(one) for one in value]
+    return cupy.asarray(value) if type(value) in (list, range) else value
+
+
 def lenient(title: str, original: Function, theirs: Function | None) -> Function:
     """Sums of a few numbers stay on the host, as they would in a port, and lists are uploaded."""
-    cupy = sys.modules["cupy"]
-    array = cupy.ndarray
+    array = sys.modules["cupy"].ndarray
+    takes_numbers = (
+        not theirs
+        or title in GAPS
+        or title.rpartition(".")[2] in TAKE_NUMBERS
+        or isinstance(original, np.ufunc)
+    )
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        kinds = set(map(type, arguments))
-        if theirs and array in kinds and list not in kinds:
-            return theirs(*arguments, **keywords)
-        if all(map(is_plain, (*arguments, *keywords.values()))):
+        has_array = array in map(type, arguments)
+        if takes_numbers and not has_array and all(map(is_plain, (*arguments, *keywords.values()))):
             result = original(*arguments, **keywords)
             if not arrays_of(result, is_array):
                 return result
-        if not theirs:
-            if package_of(title) == "scipy" and array in kinds:
-                with suppress(TypeError, NotImplementedError), scipy_array_api():
-                    return original(*arguments, **keywords)
-            raise MissingError(f"CuPy has no {title}")
-        uploaded = (cupy.asarray(one) if type(one) is list else one for one in arguments)
-        return theirs(*uploaded, **keywords)
+        if theirs:
+            try:
+                return theirs(*arguments, **keywords)
+            except (TypeError, AttributeError):  # as CuPy takes few lists where NumPy does
+                if not {list, tuple, range} & set(map(type, arguments)):
+                    raise
+            return theirs(*map(uploaded, arguments), **keywords)
+        if package_of(title) == "scipy" and has_array:
+            with suppress(TypeError, NotImplementedError), scipy_array_api():
+                return original(*arguments, **keywords)
+        raise MissingError(f"CuPy has no {title}")
 
     for method in UFUNC_METHODS:
         with suppress(AttributeError):
@@ -137,10 +152,10 @@ class CupyPort(Port):
         if is_scipy_sparse(value):
             return sparse_for_cupy(value)
         if isinstance(value, np.random.Generator):
-            self.draws_random = True
+            self.why_it_may_differ = OTHER_NUMBERS
             return Generator()
         if isinstance(value, np.random.RandomState):
-            self.draws_random = True
+            self.why_it_may_differ = OTHER_NUMBERS
             return self._cupy.random.RandomState()
         if isinstance(value, ModuleType):
             return self._module(value) if package_of(value.__name__) in HOMES else value
@@ -163,12 +178,13 @@ class CupyPort(Port):
         if isinstance(original, ModuleType) or name.startswith("__"):
             return self.change(original)
         if module == "numpy.random":
-            self.draws_random = True
+            self.why_it_may_differ = OTHER_NUMBERS
             if name == "default_rng":
                 return Generator
+        if name in LEAVE_SIGNS_OPEN:
+            self.why_it_may_differ = f"its result differs, as {name} leaves its vectors' signs open"
         theirs = None if f"{module}.{name}" in GAPS else counterpart(module, name)
         if theirs is None:
             return Missing(f"{module}.{name}", original) if computes(original) else original
-        if name in TAKE_LISTS or isinstance(original, np.ufunc):
-            return lenient(f"{module}.{name}", original, theirs)
-        return theirs
+        is_function = callable(theirs) and not isinstance(theirs, type)
+        return lenient(f"{module}.{name}", original, theirs) if is_function else theirs

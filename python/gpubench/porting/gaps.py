@@ -45,6 +45,12 @@ def cho_solve(c_and_lower: tuple[Any, bool], b: Any, **hints: bool) -> Any:
     return solve(solve(b), trans="C") if lower else solve(solve(b, trans="C"))
 
 
+def morphology(name: str, *arguments: Any, **keywords: Any) -> Any:
+    """CuPy's repeats only by brute force, which gives the same result."""
+    function = getattr(import_module("cupyx.scipy.ndimage"), name)
+    return function(*arguments, **keywords | {"brute_force": True})
+
+
 def running(name: str, array: Any, axis: int = 0) -> Any:
     """A scan in log2(n) steps."""
     scanned = cupy().moveaxis(array, axis, 0).copy()
@@ -104,6 +110,10 @@ GAPS: dict[str, Function] = {
     **{f"scipy.linalg.{one.__name__}": one for one in (cholesky, cho_factor, cho_solve)},
     **{f"scipy.spatial.distance.{one.__name__}": one for one in (cdist, pdist, squareform)},
     **{f"numpy.{name}.accumulate": partial(running, name) for name in ("maximum", "minimum")},
+    **{
+        f"scipy.ndimage.binary_{name}": partial(morphology, f"binary_{name}")
+        for name in ("erosion", "dilation", "opening", "closing")
+    },
     "scipy.stats.norm.cdf": lambda x, loc=0, scale=1: special().ndtr((x - loc) / scale),
     "scipy.stats.norm.sf": lambda x, loc=0, scale=1: special().ndtr((loc - x) / scale),
     "scipy.stats.norm.ppf": lambda q, loc=0, scale=1: special().ndtri(q) * scale + loc,

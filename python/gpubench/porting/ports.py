@@ -16,6 +16,7 @@ from gpubench.verify.values import is_table
 
 Function = Callable[..., Any]
 
+OTHER_NUMBERS = "the GPU's random numbers are not the CPU's, even from one seed"
 MAKE_TENSORS = (
     *("tensor", "as_tensor", "asarray", "scalar_tensor", "sparse_coo_tensor", "sparse_csr_tensor"),
     *("zeros", "ones", "empty", "full", "eye", "arange", "linspace", "logspace"),
@@ -31,7 +32,7 @@ class Port:
 
     def __init__(self, weights: Mapping[int, Array]) -> None:
         self.weights = weights
-        self.draws_random = False  # numbers that are not the CPU's, even from the same seed
+        self.why_it_may_differ = ""  # from the CPU's result, and still be right
 
     def change(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
@@ -67,7 +68,7 @@ class TorchPort(Port):
         if device and isinstance(value, str) and value in ("cpu", "cuda", "cuda:0"):
             return device
         if device and isinstance(value, torch.Generator):
-            self.draws_random = device != "cpu"
+            self.why_it_may_differ = OTHER_NUMBERS if device != "cpu" else ""
             return torch.Generator(device).manual_seed(value.initial_seed())
         if device not in (None, "cpu") and id(value) in self._on_device:
             return self._on_device[id(value)]
@@ -106,7 +107,7 @@ class TorchPort(Port):
             return new
 
         def manual_seed(seed: int) -> Any:
-            self.draws_random = True
+            self.why_it_may_differ = OTHER_NUMBERS
             return torch.manual_seed(seed)
 
         older = ("FloatTensor", "DoubleTensor", "LongTensor") if self._device == "cuda" else ()

@@ -87,8 +87,8 @@ class Twin(Entry):
             (cloner, before), self._watched = self._watched, None
             self._is_known, self.keeps_state = True, not before.matches(Snapshot(cloner))
 
-    def draws_other_numbers(self) -> bool:
-        return bool(self._port and self._port.draws_random)
+    def why_it_may_differ(self) -> str:
+        return self._port.why_it_may_differ if self._port else ""
 
     def _free_earlier_copies(self, cloner: Cloner) -> None:
         """A function and its globals refer to each other, so only the collector frees them."""

@@ -34,7 +34,7 @@ class Subject(NamedTuple):
     call: Callable[[Given], Call]
     takes_f64: Callable[[], bool]
     asks_for_tf32: Callable[[], bool]  # in a way that gpubench cannot turn off
-    draws_other_numbers: bool = False  # than the reference, from the same seed
+    why_it_may_differ: str = ""  # from the reference, and still be right
 
     def outcome(self, given: Given) -> Outcome:
         return Outcome(self.call(given))

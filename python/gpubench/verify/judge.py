@@ -89,8 +89,6 @@ class UsualJudge:
                 f"its result holds a {kind}, which cannot be compared; return arrays, or pass "
                 "check=lambda expected, got: ..."
             )
-        if subject.draws_other_numbers:
-            return Verdict(False, "the GPU's random numbers are not the CPU's, even from one seed")
         agreement = Agreement()
         if subject.name == name:
             self._note_repeat(got)
@@ -98,6 +96,8 @@ class UsualJudge:
             try:
                 agreement = self._agreement(subject, got)
             except MismatchError as error:
+                if subject.why_it_may_differ:
+                    return Verdict(False, subject.why_it_may_differ)
                 if not self._varies(REPEATS):
                     is_steady = is_repeat(got, Outcome(subject.call(self._expected.given)))
                     remark = "" if is_steady else "; its result changes from call to call"
