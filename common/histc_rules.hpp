@@ -88,12 +88,17 @@ class FusedBinner {
         last_bin_(bins - 1) {}
 
   GPUBENCH_HOST_DEVICE std::int32_t operator()(T value) const {
+    const std::int32_t bin = unclamped(value);
+    return bin < last_bin_ ? bin : last_bin_;
+  }
+
+  /// One past the last bin, for the upper end of the range.
+  GPUBENCH_HOST_DEVICE std::int32_t unclamped(T value) const {
     const T scaled = (value - min_) * bins_;
     T quotient = scaled * reciprocal_;
     quotient = std::fma(std::fma(-width_, quotient, scaled), reciprocal_, quotient);
     quotient = std::fma(std::fma(-width_, quotient, scaled), reciprocal_, quotient);
-    const auto bin = static_cast<std::int32_t>(quotient);
-    return bin < last_bin_ ? bin : last_bin_;
+    return static_cast<std::int32_t>(quotient);
   }
 
  private:

@@ -19,7 +19,8 @@ GPUBENCH_INLINE inline void map_vectors(std::span<T> out, Stores stores, const W
                                         const T* in, const Others*... others) {
   constexpr std::size_t lanes = Bytes / sizeof(T);
   constexpr std::size_t run = Count * lanes;
-  constexpr std::size_t lookahead = 32 * line_size<T>;
+  constexpr std::size_t streams = 4;
+  constexpr std::size_t lookahead = 16 * line_size<T>;
   const auto map_run = [&work](T* to, Stores how, const T* first,
                                const auto*... rest) GPUBENCH_INLINE {
     VectorOf<T, Bytes> values[Count];  // std::array drops the vector attribute
@@ -31,16 +32,23 @@ GPUBENCH_INLINE inline void map_vectors(std::span<T> out, Stores stores, const W
   };
 
   T* const to = out.data();
-  std::size_t done = 0;
-  for (; done + run <= out.size(); done += run) {
-    if (stores == Stores::streaming && done + run + lookahead <= out.size()) {
-      for (std::size_t k = done + lookahead; k < done + run + lookahead; k += line_size<T>) {
+  // An array beyond the core's own cache is walked in several places at once, as sweep() explains.
+  const std::size_t length =
+      out.size_bytes() > (2 << 20) ? (out.size() - lookahead) / streams / run * run : 0;
+  for (std::size_t offset = 0; offset < length; offset += run) {
+#pragma GCC unroll 1
+    for (std::size_t at = offset; at < streams * length; at += length) {
+      for (std::size_t k = at + lookahead; k < at + run + lookahead; k += line_size<T>) {
         __builtin_prefetch(in + k);
         (__builtin_prefetch(others + k), ...);
+        if (stores == Stores::cached) __builtin_prefetch(to + k, 1);
       }
+      map_run(to + at, stores, in + at, (others + at)...);
     }
-    map_run(to + done, stores, in + done, (others + done)...);
   }
+  std::size_t done = streams * length;
+  for (; done + run <= out.size(); done += run)
+    map_run(to + done, stores, in + done, (others + done)...);
   finish(stores);
   if (done == out.size()) return;
 

@@ -92,21 +92,21 @@ Range<T> find_range_together(std::span<const T> values, Table scratch) {
 
 /// Every thread of the team calls this, and each leaves its own share of `sums` complete.
 template <class T>
-void count_together(std::span<const T> values, Range<T> range, const Layout<T>& layout,
-                    Table scratch, Table sums) {
+void count_together(std::span<const T> values, counting::Counted<T> counted,
+                    const Layout<T>& layout, Table scratch, Table sums) {
   const int thread = omp_get_thread_num();
   const int tables = std::min(layout.tables(), omp_get_num_threads());
   const Table my_sums = my_share(sums);
   clear(my_sums);
   if (tables == 1) {
 #pragma omp barrier
-    if (thread == 0) counting::add_to_table(values, range, sums);
+    if (thread == 0) counting::add_to_table(values, counted, sums);
     return;
   }
   if (thread < tables) {
     const Table table = layout.table(scratch, thread);
     clear(table);
-    counting::add_to_table(share(values, thread, tables), range, table);
+    counting::add_to_table(share(values, thread, tables), counted, table);
   }
 #pragma omp barrier
   for (int index = 0; index < tables; ++index) {
@@ -122,11 +122,12 @@ void histc_serial(std::span<const T> values, Range<T> range, Table counts) {
   clear(counts);
   if constexpr (is_byte<T>) {
     std::array<std::int64_t, byte_values> by_value{};
-    counting::add_to_table(values, range, by_value);
+    counting::add_to_table(values, {range, true}, by_value);
     fold_bytes(by_value, range, counts);
   } else {
-    if (!is_given(range)) range = range_of(counting::find_extremes(values));
-    if (is_usable(range, bins_in(counts))) counting::add_to_table(values, range, counts);
+    const Range<T> used = is_given(range) ? range : range_of(counting::find_extremes(values));
+    if (is_usable(used, bins_in(counts)))
+      counting::add_to_table(values, {used, !is_given(range)}, counts);
   }
 }
 
@@ -149,7 +150,7 @@ void histc_openmp(std::span<const T> values, Range<T> range, Table counts, Table
 #pragma omp parallel num_threads(threads)
     {
       clear(my_share(counts));
-      count_together(values, range, layout, scratch, by_value);
+      count_together(values, {range, true}, layout, scratch, by_value);
     }
     fold_bytes(by_value, range, counts);
   } else {
@@ -157,7 +158,7 @@ void histc_openmp(std::span<const T> values, Range<T> range, Table counts, Table
     {
       const Range<T> used = is_given(range) ? range : find_range_together(values, scratch);
       if (is_usable(used, bins_in(counts))) {
-        count_together(values, used, layout, scratch, counts);
+        count_together(values, {used, !is_given(range)}, layout, scratch, counts);
       } else {
         clear(my_share(counts));
       }

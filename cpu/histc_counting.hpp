@@ -13,6 +13,7 @@
 #include <span>
 
 #include "common/histc_rules.hpp"
+#include "cpu/histc_sliced.hpp"
 #include "gpubench/simd.hpp"
 #include "gpubench/sweep.hpp"
 
@@ -22,6 +23,13 @@ constexpr std::size_t block = 64;
 constexpr std::size_t copies = 8;
 constexpr std::size_t most_copied_bins = 1024;  // all copies together stay in the L1 cache
 constexpr std::size_t lookahead_bytes = 4096;
+
+/// The values to count.
+template <class T>
+struct Counted {
+  histc_rules::Range<T> range;
+  bool holds_all;  ///< as the data's own range does
+};
 
 using Bins = std::array<std::int32_t, block>;
 
@@ -142,15 +150,40 @@ void add_through_copies(std::span<const T> values, histc_rules::Range<T> range,
   }
 }
 
+/// Counts as many of the values as it can, and returns the rest.
+template <class T>
+std::span<const T> add_sliced(std::span<const T> values, [[maybe_unused]] Counted<T> counted,
+                              [[maybe_unused]] std::span<std::int64_t> table) {
+#if defined(__x86_64__)
+  if (!sliced::is_supported() || table.size() > sliced::bins ||
+      values.size() < sliced::fewest_values)
+    return values;
+  const auto whole = values.first(values.size() / 64 * 64);
+  std::array<std::uint32_t, sliced::bins> counts{};
+  if constexpr (std::is_integral_v<T>) {
+    sliced::count_bytes(whole, counts);
+  } else {
+    if (!histc_rules::FusedBinner<T>::suits(counted.range)) return values;
+    const auto count =
+        counted.holds_all ? sliced::count_floats<false, T> : sliced::count_floats<true, T>;
+    table[0] -= count(whole, counted.range, static_cast<std::int32_t>(table.size()), counts);
+  }
+  for (std::size_t bin = 0; bin < table.size(); ++bin) table[bin] += counts[bin];
+  return values.subspan(whole.size());
+#else
+  return values;
+#endif
+}
+
 /// Adds to `table`: floats by bin, bytes by value.
 template <class T>
-void add_to_table(std::span<const T> values, histc_rules::Range<T> range,
-                  std::span<std::int64_t> table) {
+void add_to_table(std::span<const T> values, Counted<T> counted, std::span<std::int64_t> table) {
+  const auto range = counted.range;
   constexpr std::size_t round = std::size_t{1} << 30;  // no 32-bit counter can overflow
-  const bool copies_pay = table.size() <= most_copied_bins && values.size() >= table.size() * 16;
   for (std::size_t first = 0; first < values.size(); first += round) {
-    const auto part = values.subspan(first, std::min(round, values.size() - first));
-    if (copies_pay) {
+    const auto part =
+        add_sliced(values.subspan(first, std::min(round, values.size() - first)), counted, table);
+    if (table.size() <= most_copied_bins && part.size() >= table.size() * 16) {
       add_through_copies(part, range, table);
     } else {
       const auto ignored =

@@ -1,11 +1,12 @@
-// Philox needs no state but a counter, so each vector lane takes one. A block of variates is made
-// in the first-level cache, a stage at a time: words, uniforms, normals.
+// Philox needs no state but a counter, so each vector lane takes one. Uniform variates go from the
+// registers to memory, and normal ones by way of a block in the first-level cache.
 #include "cpu/random.hpp"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <numbers>
+#include <type_traits>
+#include <utility>
 
 #include "cpu/vectors.hpp"
 #include "gpubench/share.hpp"
@@ -25,21 +26,18 @@ constexpr std::size_t block_size = block_counters * 16 / sizeof(T);
 template <class T>
 using Block = std::array<T, block_size<T>>;
 
-/// Each counter's four 32-bit words, two by two.
-struct Pairs {
-  alignas(64) std::array<Word, block_counters> first;
-  alignas(64) std::array<Word, block_counters> second;
-};
-
 /// A word lies in the low half of a lane. The multiplier ignores what collects in the high half.
-template <std::size_t Bytes>
-GPUBENCH_INLINE inline void philox(Word counter, Word key, Pairs& pairs) {
+/// `take(place, pairs)` gets each vector of a block's words, two to a lane and in order.
+template <std::size_t Bytes, class Take>
+GPUBENCH_INLINE inline void philox(Word counter, Word key, const Take& take) {
   using Vector = VectorOf<Word, Bytes>;
   constexpr std::size_t lanes = Bytes / sizeof(Word);
   // Enough to cover the latency of a round, and few enough for the registers.
   constexpr std::size_t in_flight = Bytes == 64 ? 4 : 2;
   Vector lane_numbers{};
-  for (std::size_t lane = 0; lane < lanes; ++lane) lane_numbers[lane] = lane;
+  // In this order, interleaving two vectors needs no move between their 16-byte parts.
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    lane_numbers[lane] = (lane / 2) + (lane % 2 * lanes / 2);
 
   for (std::size_t done = 0; done < block_counters; done += in_flight * lanes) {
     Vector words[in_flight][4] = {};
@@ -66,40 +64,32 @@ GPUBENCH_INLINE inline void philox(Word counter, Word key, Pairs& pairs) {
     for (std::size_t k = 0; k < in_flight; ++k) {
       const Vector first = (words[k][0] & low_half) | (words[k][1] << 32);
       const Vector second = (words[k][2] & low_half) | (words[k][3] << 32);
-      store(&pairs.first[done + (k * lanes)], first, Stores::cached);
-      store(&pairs.second[done + (k * lanes)], second, Stores::cached);
+      [&]<std::size_t... Lane>(std::index_sequence<Lane...>) GPUBENCH_INLINE {
+        Vector pairs;
+        pick_lanes<((Lane & ~1) + (Lane % 2 * lanes))...>(pairs, first, second);
+        take(2 * ((done / lanes) + k), pairs);
+        pick_lanes<((Lane | 1) + (Lane % 2 * lanes))...>(pairs, first, second);
+        take((2 * ((done / lanes) + k)) + 1, pairs);
+      }(std::make_index_sequence<lanes>());
     }
   }
 }
 
-GPUBENCH_INLINE inline void to_uniform(const Pairs& pairs, Block<float>& out) {
-  alignas(64) std::array<Word, 2 * block_counters> in_order;
-#pragma omp simd
-  for (std::size_t k = 0; k < block_counters; ++k) {
-    in_order[2 * k] = pairs.first[k];
-    in_order[(2 * k) + 1] = pairs.second[k];
-  }
-  alignas(64) Block<std::uint32_t> words;
-  load(words, in_order.data());
-#pragma omp simd
-  for (std::size_t k = 0; k < out.size(); ++k)
-    out[k] = (static_cast<float>(words[k]) * 0x1p-32F) + 0x1p-33F;
-}
-
-/// 53 bits of a pair. They are converted in two parts, as only AVX-512 converts 64-bit integers.
-GPUBENCH_INLINE inline double to_uniform(Word pair) {
-  constexpr Word two_to_52 = Word{0x433} << 52;
-  const Word bits = (pair & low_half) ^ (pair >> 32 << 21);
-  const double high = std::bit_cast<double>(two_to_52 | (bits >> 32)) - 0x1p52;
-  const double low = std::bit_cast<double>(two_to_52 | (bits & low_half)) - 0x1p52;
-  return (((high * 0x1p32) + low) * 0x1p-53) + 0x1p-54;
-}
-
-GPUBENCH_INLINE inline void to_uniform(const Pairs& pairs, Block<double>& out) {
-#pragma omp simd
-  for (std::size_t k = 0; k < block_counters; ++k) {
-    out[2 * k] = to_uniform(pairs.first[k]);
-    out[(2 * k) + 1] = to_uniform(pairs.second[k]);
+/// A float takes a word, and a double 53 bits of a pair. Those are converted in two parts, as only
+/// AVX-512 converts 64-bit integers.
+template <class T, std::size_t Bytes>
+GPUBENCH_INLINE inline void to_uniform(const VectorOf<Word, Bytes>& pairs,
+                                       VectorOf<T, Bytes>& out) {
+  using Values = VectorOf<T, Bytes>;
+  if constexpr (std::is_same_v<T, float>) {
+    const auto words = reinterpret_cast<VectorOf<std::uint32_t, Bytes>>(pairs);
+    out = (__builtin_convertvector(words, Values) * 0x1p-32F) + 0x1p-33F;
+  } else {
+    constexpr Word two_to_52 = Word{0x433} << 52;
+    const auto bits = (pairs & low_half) ^ (pairs >> 32 << 21);
+    const Values high = reinterpret_cast<Values>(two_to_52 | (bits >> 32)) - 0x1p52;
+    const Values low = reinterpret_cast<Values>(two_to_52 | (bits & low_half)) - 0x1p52;
+    out = (((high * 0x1p32) + low) * 0x1p-53) + 0x1p-54;
   }
 }
 
@@ -143,10 +133,18 @@ void generate(Distribution distribution, Word seed, std::span<T> all, std::span<
   const std::size_t offset = part.data() - all.data();
   with_simd([=](auto bytes) GPUBENCH_INLINE {
     for (std::size_t done = 0; done < part.size(); done += block_size<T>) {
-      Pairs pairs;
       alignas(64) Block<T> block;
-      philox<bytes()>((offset + done) * sizeof(T) / 16, seed, pairs);
-      to_uniform(pairs, block);
+      const bool is_final =
+          distribution == Distribution::uniform && part.size() - done >= block.size();
+      T* const to = is_final ? &part[done] : block.data();
+      philox<bytes()>((offset + done) * sizeof(T) / 16, seed,
+                      [&](std::size_t place, const auto& pairs) GPUBENCH_INLINE {
+                        VectorOf<T, bytes()> values;
+                        to_uniform<T, bytes()>(pairs, values);
+                        store(to + (place * bytes() / sizeof(T)), values,
+                              is_final ? stores : Stores::cached);
+                      });
+      if (is_final) continue;
       if (distribution == Distribution::normal) to_normal<bytes(), T>(block);
       if (part.size() - done < block.size()) {
         std::copy_n(block.begin(), part.size() - done, &part[done]);

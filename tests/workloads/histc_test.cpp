@@ -112,6 +112,19 @@ TEST_P(Histc, PutsValuesAtEveryEdgeWhereTheFormulaDoes) {
   }
 }
 
+TEST_P(Histc, ALongInputHasTheSameEdgesAndIgnoresTheSameValues) {
+  for (const int bins : {1, 95, 256}) {
+    std::vector<float> values;
+    while (values.size() < 300'000)
+      std::ranges::copy(values_around_edges(-1.7F, 19.3F, bins), std::back_inserter(values));
+    verify(with(values, bins, 0, 0));
+    for (std::size_t k = 0; k < values.size(); k += 7)
+      values[k] = std::array{nan, inf, -inf}[k % 3];
+    verify(with(values, bins, 2, 11));
+    verify(with(std::vector<double>(values.begin(), values.end()), bins, 2, 11));
+  }
+}
+
 GPUBENCH_ON_EACH_SIDE(Histc);
 
 template <class T>
