@@ -136,6 +136,10 @@ set_target_properties(gpubench_workloads PROPERTIES UNITY_BUILD_UNIQUE_ID THIS_F
 if(GPUBENCH_HAS_CUDA)
   gpubench_library(cuda STATIC src/gpu/cuda*.cpp src/gpu/cuda*.cu)
   target_link_libraries(gpubench_cuda PUBLIC CUDA::cudart_static PRIVATE gpubench_harness)
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)90(-real)?(;|$)")
+    set_source_files_properties(src/gpu/cuda_tensor_peak.cu PROPERTIES
+                                COMPILE_OPTIONS -gencode=arch=compute_90a,code=sm_90a)
+  endif()
   set(device gpubench_cuda)
   set(cuda_major ${CUDAToolkit_VERSION_MAJOR})
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -19,11 +20,13 @@ inline constexpr Library cublas{.name = "cublas",
                                 .is_built = !found::cublas.empty(),
                                 .load = found::cublas.empty() ? nullptr : load_cublas};
 
-/// Queues the operations of Blas on device arrays. f32 is computed in f32, never in TF32.
+enum class Tf32 : std::uint8_t { off, on };
+
+/// Queues the operations of Blas on device arrays. f16 and bf16 have only gemm, which sums in f32.
 template <class T>
 class Cublas {
  public:
-  explicit Cublas(Stream stream);
+  explicit Cublas(Stream stream, Tf32 tf32 = Tf32::off);
 
   void axpy(T a, std::span<const T> x, std::span<T> y) const;
   void dot(std::span<const T> x, std::span<const T> y, T* result) const;
@@ -32,6 +35,7 @@ class Cublas {
 
  private:
   std::shared_ptr<cublasContext> handle_;
+  Tf32 tf32_;
 };
 
 }  // namespace gpubench::libraries

@@ -12,11 +12,11 @@
 
 namespace gpubench::libraries {
 
-/// Call it before loading one. The environment could otherwise make it round f32 to TF32, or
+/// Call it before loading one. The environment could otherwise turn TF32 on or off, or
 /// emulate either precision in a narrower type.
 inline void require_native_precision() {
   // NOLINTBEGIN(concurrency-mt-unsafe): only the measuring thread touches the environment
-  setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
+  unsetenv("NVIDIA_TF32_OVERRIDE");
   unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
   unsetenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
   // NOLINTEND(concurrency-mt-unsafe)

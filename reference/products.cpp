@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpubench/random.hpp"
 #include "gpubench/share.hpp"
 
 namespace gpubench::reference {
@@ -15,16 +14,6 @@ constexpr std::size_t parallel_order = 256;
 
 template <class T>
 using Vector = std::vector<Wide<T>>;
-
-template <class T>
-Vector<T> weights(std::size_t order) {
-  Vector<T> all(order);
-  for (std::size_t k = 0; k < order; ++k) {
-    const double drawn = Random(order, k).between(-0.5, 0.5);
-    all[k] = drawn + std::copysign(0.5, drawn);
-  }
-  return all;
-}
 
 template <class T>
 Vector<T> rows_times(std::span<const T> matrix, const Vector<T>& x) {
@@ -120,7 +109,8 @@ template <class T>
 ProductCheck<T>::ProductCheck(Errors errors, std::size_t inner, std::span<const T> a,
                               std::span<const T> b)
     : expected_(a.size() / inner) {
-  const Vector<T> weighted = rows_times(a, rows_times(b, weights<T>(b.size() / inner)));
+  const Vector<T> weighted =
+      rows_times(a, rows_times(b, random_weights<Wide<T>>(b.size() / inner)));
   // The root of the sum of the squares of a row's tolerances, each by Cauchy-Schwarz.
   const Wide<T> norm_of_b = std::sqrt(sum_of_squares(b));
 #pragma omp parallel for if (expected_.size() > parallel_order)
@@ -133,7 +123,7 @@ ProductCheck<T>::ProductCheck(Errors errors, std::size_t inner, std::span<const 
 
 template <class T>
 Mismatch ProductCheck<T>::operator()(std::span<const T> c) const {
-  const Vector<T> weighted = rows_times(c, weights<T>(c.size() / expected_.size()));
+  const Vector<T> weighted = rows_times(c, random_weights<Wide<T>>(c.size() / expected_.size()));
   const std::vector<double> got(weighted.begin(), weighted.end());
   const Mismatch found =
       first_mismatch(std::span(got), [&](std::size_t row) { return expected_[row]; });
@@ -146,7 +136,7 @@ Mismatch check_lu(std::size_t rows, std::span<const T> a, std::span<const T> fac
   const std::size_t order = pivots.size();
   if (const Mismatch found = check_pivoting(rows, factors, pivots))
     return *found + advice_on_tiny_pivot(factors, rows, order);
-  const Vector<T> w = weights<T>(rows);
+  const Vector<T> w = random_weights<Wide<T>>(rows);
   Vector<T> w_l = times_columns(w, factors.first(rows * order), rows,
                                 [=](std::size_t j) { return Part{j + 1, rows}; });
   for (std::size_t k = 0; k < order; ++k) w_l[k] += w[k];

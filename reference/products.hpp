@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpubench/check.hpp"
+#include "gpubench/random.hpp"
 #include "reference/rounding.hpp"
 
 namespace gpubench::reference {
@@ -27,6 +28,17 @@ Approximately sum_of_products(Errors errors, std::span<const T> a, const T* b,
 /// The dot product of x with each row of `rows`.
 template <class T>
 std::vector<Approximately> dots(Errors errors, std::span<const T> rows, std::span<const T> x);
+
+/// From a half to one in magnitude.
+template <class T>
+std::vector<T> random_weights(std::size_t count) {
+  std::vector<T> all(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const double drawn = Random(count, k).between(-0.5, 0.5);
+    all[k] = drawn + std::copysign(0.5, drawn);
+  }
+  return all;
+}
 
 /// Freivalds's check of C = A B, in the time of reading them: C w must equal A (B w), for weights
 /// that no variant knows. Every element of C has a weight of at least a half.

@@ -16,6 +16,8 @@ class Job(NamedTuple):
     work: Callable[[Any], Work]
     params: Mapping[str, object] | None = None
     numpy_has_threads: bool = False
+    on_gpu: str = "cuda"
+    torch_dtype: str = ""  # of a job in which only PyTorch is a peer
 
 
 def is_torch(xp: Any) -> bool:
@@ -137,7 +139,11 @@ JOBS = (
     Job("axpy", "f64", VECTOR, ("x", "y"), axpy, numpy_has_threads=True),
     Job("dot", "f64", VECTOR, ("x", "y"), lambda xp: xp.dot, numpy_has_threads=True),
     Job("gemv", "f64", VECTOR, ("a", "x"), product, numpy_has_threads=True),
+    Job("gemm", "f64", 4 * 10**6, ("a", "b"), product, numpy_has_threads=True),
     Job("gemm", "f32", 4 * 10**6, ("a", "b"), product, numpy_has_threads=True),
+    Job("gemm", "f32", 2**22, ("a", "b"), product, on_gpu="cuda-tf32", torch_dtype="float32"),
+    Job("gemm", "f16", 2**22, ("a", "b"), product, torch_dtype="float16"),
+    Job("gemm", "bf16", 2**22, ("a", "b"), product, torch_dtype="bfloat16"),
     Job("lu", "f64", 9 * 10**6, ("a",), lu, numpy_has_threads=True),
     Job("fft", "f64", 2**18, ("signal",), lambda xp: xp.fft.fft),
     Job("fftconv", "f64", 2**17, ("signal", "taps"), fftconv, {"taps": 2**17}),

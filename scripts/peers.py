@@ -29,7 +29,7 @@ from peer_jobs import JOBS, Job
 # Each peer's library, its side, and the variant that it stands against.
 PEERS = {
     "NumPy": ("numpy", "cpu", "serial"),
-    "PyTorch-CPU": ("torch", "cpu", "openmp"),
+    "PyTorch-CPU": ("torch", "cpu", "openmp-tuned"),
     "PyTorch": ("torch", "gpu", "cuda"),
     "CuPy": ("cupy", "gpu", "cuda"),
 }
@@ -51,7 +51,7 @@ def seconds_in(result: gpubench.Result) -> dict[str, float]:
 
 def function_for(job: Job, library: ModuleType, side: str) -> Callable[..., Any]:
     work = job.work(library)
-    if library.__name__ == "torch" and side == "cpu":
+    if library.__name__ == "torch" and side == "cpu" and not job.torch_dtype:
         return lambda *arrays: work(*map(library.from_numpy, arrays))
     return work
 
@@ -63,13 +63,19 @@ def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
             sizes=[job.size],
             dtype=job.dtype,
             params=job.params,
-            benchmark_filter="serial|openmp/|resident",
+            variants=["serial", "openmp-tuned", job.on_gpu],
+            benchmark_filter="serial|openmp|resident",
             save_input=folder,
             no_refine=True,
             no_ceilings=True,
         )
         stem = f"{job.workload}-{job.dtype}"
         arrays = tuple(np.load(Path(folder, f"{stem}-{n}-{job.size}.npy")) for n in job.inputs)
+    if torch := libraries.get("torch"):
+        torch.backends.cuda.matmul.allow_tf32 = job.on_gpu == "cuda-tf32"
+        if job.torch_dtype:
+            libraries = {"torch": torch}
+            arrays = tuple(torch.from_numpy(a).to(getattr(torch, job.torch_dtype)) for a in arrays)
     sides: dict[str, dict[str, Any]] = {"cpu": {}, "gpu": {}}
     for peer, (name, side, _) in PEERS.items():
         if name in libraries:
@@ -82,6 +88,7 @@ def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
         sizes=[job.size],
         check=False,  # as the libraries differ in their conventions
         quick=True,
+        max_time=5,
         trace=False,
     )
     return seconds_in(ours) | seconds_in(theirs)
@@ -94,8 +101,9 @@ def table_rows(job: Job, rounds: int, libraries: dict[str, ModuleType]) -> list[
             times[name].append(seconds)
     case = f"`{job.workload}` {job.dtype} {format_size(job.size)}"
     lines = []
-    for peer, (name, _, usual) in PEERS.items():
-        variant = "openmp" if name == "numpy" and job.numpy_has_threads else usual
+    for peer, (name, side, usual) in PEERS.items():
+        variant = "openmp-tuned" if name == "numpy" and job.numpy_has_threads else usual
+        variant = job.on_gpu if side == "gpu" else variant
         if times[variant] and times[peer]:
             ours, theirs = statistics.median(times[variant]), statistics.median(times[peer])
             cells = (case, variant, format_time(ours), peer, format_time(theirs))
@@ -128,7 +136,7 @@ def main() -> None:
     print(f"{machine['cpu']}, {machine['threads']} threads; {gpu}.")
     print(f"{versions}. Rounds: {arguments.rounds}.\n")
     print("| Case | Variant | Its time | Against | Its time | Ratio |\n" + "|---" * 6 + "|")
-    for job in jobs:
+    for job in (job for job in jobs if torch or not job.torch_dtype):
         print(job.workload, file=sys.stderr, flush=True)
         print(*table_rows(job, arguments.rounds, libraries), sep="\n", flush=True)
 

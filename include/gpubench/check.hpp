@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "gpubench/context.hpp"
+#include "gpubench/half.hpp"
 
 namespace gpubench {
 
@@ -37,6 +38,11 @@ template <class T, class... Format>
 std::string digits_of(T value, Format... format) {
   std::array<char, 64> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, format...).ptr};
+}
+
+template <int FractionBits>
+std::string digits_of(Half<FractionBits> value) {
+  return digits_of(static_cast<float>(value));
 }
 
 inline std::string digits_of(Approximately wanted) {

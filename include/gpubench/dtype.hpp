@@ -7,56 +7,53 @@
 #include <string_view>
 #include <type_traits>
 
+#include "gpubench/half.hpp"
+
 namespace gpubench {
 
-/// The type of an array's elements. A `record` is any struct, which the harness sees as bytes.
-/// Only Python functions have the last two.
-enum class DType : std::uint8_t {
-  f32,
-  f64,
-  i32,
-  i64,
-  u8,
-  i8,
-  i16,
-  u16,
-  u32,
-  u64,
-  record,
-  f16,
-  bf16
-};
+// Each type of an array's elements, with its name and the C++ type that it stands for. A `record`
+// is any struct, which the harness sees as bytes.
+#define GPUBENCH_DTYPES(EACH)          \
+  EACH(f32, "f32", float)              \
+  EACH(f64, "f64", double)             \
+  EACH(i32, "i32", std::int32_t)       \
+  EACH(i64, "i64", std::int64_t)       \
+  EACH(u8, "u8", std::uint8_t)         \
+  EACH(i8, "i8", std::int8_t)          \
+  EACH(i16, "i16", std::int16_t)       \
+  EACH(u16, "u16", std::uint16_t)      \
+  EACH(u32, "u32", std::uint32_t)      \
+  EACH(u64, "u64", std::uint64_t)      \
+  EACH(record, "struct", std::uint8_t) \
+  EACH(f16, "f16", Float16)            \
+  EACH(bf16, "bf16", Bfloat16)
 
-inline constexpr std::array buffer_dtypes{DType::f32, DType::f64, DType::i32,   DType::i64,
-                                          DType::u8,  DType::i8,  DType::i16,   DType::u16,
-                                          DType::u32, DType::u64, DType::record};
+#define GPUBENCH_DTYPE_ID(id, name, Type) id,
+enum class DType : std::uint8_t { GPUBENCH_DTYPES(GPUBENCH_DTYPE_ID) };
 
-/// Those that the built-in workloads have.
-inline constexpr std::array all_dtypes{DType::f32, DType::f64, DType::i32, DType::i64, DType::u8};
+#define GPUBENCH_DTYPE_VALUE(id, name, Type) DType::id,
+inline constexpr std::array all_dtypes{GPUBENCH_DTYPES(GPUBENCH_DTYPE_VALUE)};
 
-/// Calls `visitor(T{})` with the C++ type that one of `all_dtypes` stands for.
-template <class Visitor>
-constexpr auto visit_dtype(DType dtype, const Visitor& visitor) {
-  switch (dtype) {
-    case DType::f32: return visitor(float{});
-    case DType::f64: return visitor(double{});
-    case DType::i32: return visitor(std::int32_t{});
-    case DType::i64: return visitor(std::int64_t{});
-    default: return visitor(std::uint8_t{});
-  }
+constexpr std::string_view name_of(DType dtype) {
+#define GPUBENCH_DTYPE_NAME(id, name, Type) name,
+  return std::array{GPUBENCH_DTYPES(GPUBENCH_DTYPE_NAME)}.at(static_cast<std::size_t>(dtype));
 }
 
-/// The same for any of `buffer_dtypes`.
+/// Calls `visitor(T{})` with the C++ type that `dtype` stands for.
 template <class Visitor>
-constexpr auto visit_buffer_dtype(DType dtype, const Visitor& visitor) {
-  switch (dtype) {
-    case DType::i8: return visitor(std::int8_t{});
-    case DType::i16: return visitor(std::int16_t{});
-    case DType::u16: return visitor(std::uint16_t{});
-    case DType::u32: return visitor(std::uint32_t{});
-    case DType::u64: return visitor(std::uint64_t{});
-    default: return visit_dtype(dtype, visitor);
-  }
+constexpr auto visit_dtype(DType dtype, const Visitor& visitor) {
+#define GPUBENCH_DTYPE_VISIT(id, name, Type) \
+  if (dtype == DType::id) return visitor(std::type_identity_t<Type>{});
+  GPUBENCH_DTYPES(GPUBENCH_DTYPE_VISIT)
+  return visitor(std::uint8_t{});
+}
+
+constexpr std::size_t size_of(DType dtype) {
+  return visit_dtype(dtype, [](auto zero) { return sizeof(zero); });
+}
+
+constexpr bool is_half_type(DType dtype) {
+  return visit_dtype(dtype, []<class T>(T) { return is_half<T>; });
 }
 
 template <class T>
@@ -70,12 +67,13 @@ consteval DType dtype_of() {
                 "gpubench: a buffer holds float, double, an integer of up to 64 bits (for bool, "
                 "use std::uint8_t), or a trivially copyable struct");
   const auto is_t = []<class Number>(Number) {
+    if (is_half<Number>) return std::is_same_v<Number, Plain>;
     return is_number && sizeof(Number) == sizeof(Plain) &&
            std::is_integral_v<Number> == std::is_integral_v<Plain> &&
            std::is_signed_v<Number> == std::is_signed_v<Plain>;
   };
-  for (const DType dtype : buffer_dtypes) {
-    if (visit_buffer_dtype(dtype, is_t)) return dtype;
+  for (const DType dtype : all_dtypes) {
+    if (visit_dtype(dtype, is_t)) return dtype;
   }
   return DType::record;
 }
@@ -92,16 +90,5 @@ struct PartsOf<std::complex<T>> {
   using Real = T;
   static constexpr bool is_complex = true;
 };
-
-constexpr std::string_view name_of(DType dtype) {
-  constexpr std::array names{"f32", "f64", "i32", "i64",    "u8",  "i8",  "i16",
-                             "u16", "u32", "u64", "struct", "f16", "bf16"};
-  return names.at(static_cast<std::size_t>(dtype));
-}
-
-/// 1 for a record.
-constexpr std::size_t size_of(DType dtype) {
-  return visit_buffer_dtype(dtype, [](auto zero) { return sizeof(zero); });
-}
 
 }  // namespace gpubench

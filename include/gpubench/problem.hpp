@@ -71,6 +71,13 @@ enum class VariantRole : std::uint8_t {
   named
 };
 
+struct Reference {
+  std::string method{};  ///< a sentence for the user: what is compared, and how closely
+  /// Works out what to expect from the untouched inputs, which outlive the Check.
+  std::function<Check(const Arrays& inputs)> prepare{};
+  double memory_bytes = 0;
+};
+
 struct Variant {
   std::string name{};
   Target target = Target::cpu;
@@ -85,19 +92,13 @@ struct Variant {
   const Library* library = nullptr;
   std::string skip_reason{};
   std::size_t launches = 1;  ///< that the host makes for one call, if they are many
+  std::optional<Reference> tf32_reference{};  ///< of one that rounds its factors to TF32
 
   // The harness sets these.
   VariantRole role = VariantRole::named;
   bool tunes_threads = false;   ///< `openmp-tuned`, which it adds beside `openmp`
   bool may_compile = false;     ///< at each new size
   bool has_own_arrays = false;  ///< so that the harness holds none for it on the GPU
-};
-
-struct Reference {
-  std::string method{};  ///< a sentence for the user: what is compared, and how closely
-  /// Works out what to expect from the untouched inputs, which outlive the Check.
-  std::function<Check(const Arrays& inputs)> prepare{};
-  double memory_bytes = 0;
 };
 
 /// Another workload that gets the same result with far less work.
@@ -234,7 +235,8 @@ class Problem {
   void reference(Reference reference) { declared_.reference = std::move(reference); }
 
   /// How far a float may be from that variant's, as a share of its value or of the buffer's median
-  /// magnitude, whichever is larger. The default is 1e-5 for f32, and 1e-12 for f64.
+  /// magnitude, whichever is larger. The default is 1e-5 for f32, 1e-12 for f64, and two epsilons
+  /// for f16 and bf16.
   void tolerance(double relative) { declared_.tolerance = relative; }
 
   /// `is_right(got, expected)` judges each element in place of that. A struct needs it, or `==`.
@@ -314,6 +316,12 @@ class Problem {
   /// The variant declared last launches this many kernels, which may be what binds it.
   void with_launches(std::size_t count) {
     for (Variant& one : latest()) one.launches = count;
+  }
+
+  /// The variant declared last multiplies in TF32 on the tensor cores, and so has its own
+  /// reference.
+  void in_tf32(const Reference& reference) {
+    for (Variant& one : latest()) one.tf32_reference = reference;
   }
 
   /// Skips the variants of the last cpu() or cuda(), unless `reason` is empty.

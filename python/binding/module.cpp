@@ -57,7 +57,7 @@ Results run_race(const Words& flags, const nb::object& race, const nb::object& p
       .name = text("name"),
       .summary = "Python functions",
       .size_means = "the argument of the function that makes their inputs",
-      .types = {{named(series_dtypes, text("dtype")), nullptr, StreamCheck::off, &functions}}};
+      .types = {{named(all_dtypes, text("dtype")), nullptr, StreamCheck::off, &functions}}};
   if (const std::string other = text("other_dtype"); !other.empty()) {
     workload.params = {{.name = "input", .default_value = std::string(), .choices = {other}}};
     config.selection.params["input"] = other;
@@ -69,7 +69,7 @@ Results run_race(const Words& flags, const nb::object& race, const nb::object& p
 
 /// For a race whose functions turned out to work in another type than their inputs have.
 void set_dtype(Results& results, const std::string& name) {
-  const DType dtype = named(series_dtypes, name);
+  const DType dtype = named(all_dtypes, name);
   for (Row& row : results.rows) row.id.point.series.dtype = dtype;
   for (Skipped& skip : results.skipped) skip.point.series.dtype = dtype;
   for (FirstCall& call : results.first_calls) call.point.series.dtype = dtype;

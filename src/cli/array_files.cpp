@@ -74,11 +74,18 @@ std::vector<std::string> ArrayFiles::save(const Point& point, const Arrays& inpu
     const BufferSpec& buffer = point.instance->declared.buffers[file.buffer];
     const auto& given = point.instance->user_arrays[file.buffer];
     Shape shape = buffer.shape;
-    const auto bytes = (file.is_input ? inputs : results).bytes(file.buffer);
+    std::span<const std::byte> bytes = (file.is_input ? inputs : results).bytes(file.buffer);
     const Shape flat{bytes.size() / element_bytes(buffer)};
     if (shape.empty()) shape = given ? given->shape : flat;
     if (buffer.length_buffer) shape = flat;
     if (buffer.dtype == DType::record) shape.push_back(buffer.record_bytes);
+    std::vector<float> widened;
+    if (buffer.dtype == DType::bf16) {
+      const auto values = (file.is_input ? inputs : results)[Buffer<Bfloat16>{file.buffer}];
+      widened.assign(values.begin(),
+                     values.begin() + static_cast<std::ptrdiff_t>(bytes.size() / 2));
+      bytes = std::as_bytes(std::span(widened));
+    }
     try {
       write_npy(file.path,
                 {.type = npy_type_of(buffer.dtype),

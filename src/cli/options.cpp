@@ -56,7 +56,7 @@ void add_selection_flags(CLI::App& app, Selection& selection) {
             [&](Text text, Text flag) {
               selection.dtypes.clear();
               selection.all_dtypes = std::ranges::count(split(text, ','), "all") > 0;
-              add_choices(selection.dtypes, text, flag, buffer_dtypes);
+              add_choices(selection.dtypes, text, flag, all_dtypes);
               if (selection.all_dtypes) selection.dtypes.clear();
             });
   flags.add("--variants", "LIST", "Variants, or all (serial,openmp,openmp-tuned,cuda)",

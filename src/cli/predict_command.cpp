@@ -25,14 +25,18 @@ Card completed(Card given, const Options& options) {
         listed(names_of(listed_cards(), &Card::key), "and")));
   }
   Card card = known != nullptr ? *known : Card{.name = given.key.empty() ? "your card" : given.key};
-  for (const auto figure : {&Card::bandwidth, &Card::f32, &Card::f64, &Card::memory}) {
+  for (const auto figure : {&Card::bandwidth, &Card::f32, &Card::f64, &Card::f16, &Card::memory}) {
     if (given.*figure > 0) card.*figure = given.*figure;
   }
   if (given.link) card.link = given.link;
-  const bool is_f64 = options.job.dtype == DType::f64;
-  if (options.job.flops > 0 && (is_f64 ? card.f64 : card.f32) == 0) {
-    throw InputError(fmt::format("the {0} rate of {1} is not known; give it with --gpu-{0}",
-                                 is_f64 ? "f64" : "f32", card.name));
+  const auto [rate, name] = [&] {
+    if (options.job.dtype == DType::f64) return std::pair(card.f64, "f64");
+    if (!is_half_type(options.job.dtype)) return std::pair(card.f32, "f32");
+    return std::pair(known != nullptr ? card.f32 : card.f16, "f16");
+  }();
+  if (options.job.flops > 0 && rate == 0) {
+    throw InputError(
+        fmt::format("the {0} rate of {1} is not known; give it with --gpu-{0}", name, card.name));
   }
   return card;
 }

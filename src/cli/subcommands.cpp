@@ -106,8 +106,8 @@ void add_predict_flags(CLI::App& command, Options& options) {
               job.flops = parse_flops(text, flag);
               job.knows_flops = true;
             });
-  flags.add("--dtype", "TYPE", "Their type: (f32), f64, i32, i64 or u8",
-            [&](Text text, Text flag) { job.dtype = parse_choice(text, flag, all_dtypes); });
+  flags.add("--dtype", "TYPE", "Their type: (f32), f64, f16, bf16, i32, i64 or u8",
+            [&](Text text, Text flag) { job.dtype = parse_choice(text, flag, job_dtypes); });
   flags.add("--calls", "N", "Calls between one upload and one download (1)",
             [&](Text text, Text flag) { job.calls = parse_whole(text, flag, 1); });
   flags.add("--cpu-time", "TIME", "One call of your CPU code, as 12ms (estimated)",
@@ -152,6 +152,8 @@ void add_card_flags(CLI::App& command, Options& options) {
             [=](Text text, Text flag) { card().f32 = rate(text, flag); });
   flags.add("--gpu-f64", "N", "The same in f64",
             [=](Text text, Text flag) { card().f64 = rate(text, flag); });
+  flags.add("--gpu-f16", "N", "The same in f16 or bf16, on its tensor cores",
+            [=](Text text, Text flag) { card().f16 = rate(text, flag); });
   flags.add("--gpu-link", "LINK", "As pcie4x16, or shared for the host's memory",
             [=](Text text, Text flag) { card().link = parse_link(text, flag); });
   flags.add("--gpu-memory", "BYTES", "Its memory, as 8GB (enough)",

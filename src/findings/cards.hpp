@@ -16,6 +16,13 @@ struct PcieLink {
   int lanes = 0;
 };
 
+/// A design's rates, as multiples of that of f32.
+struct RateShares {
+  double i32 = 0.5;  ///< as measured on an H100 and an H200
+  double f16 = 1;    ///< on the tensor cores, dense and summed in f32
+  double bf16 = 1;
+};
+
 /// Rates are for a second. A figure of 0 is not known.
 struct Card {
   std::string key{};  ///< for --gpu
@@ -25,7 +32,8 @@ struct Card {
   double f64 = 0;
   std::optional<PcieLink> link{};
   double memory = 0;
-  double i32_share = 0.5;  ///< of the f32 rate; as measured on an H100 and an H200
+  RateShares shares{};
+  double f16 = 0;  ///< and bf16, in place of their shares
 };
 
 std::span<const Card> listed_cards();

@@ -56,6 +56,13 @@ std::optional<finding::Note> lone_cpu_variant(const Series& series, const Pairin
 
 Findings caveats_on(const Series& series, const Crossovers& all, const Results& results) {
   Findings found;
+  std::map<std::string, std::string> switches;
+  for (const Row* row : series.rows) {
+    if (row->demand.uses_tf32) switches[row->id.point.variant] = "leave it out of --variants";
+    if (row->function && !row->function->tf32_switch.empty())
+      switches[row->id.point.variant] = row->function->tf32_switch;
+  }
+  for (const auto& [variant, fix] : switches) found.emplace_back(finding::Tf32{variant, fix});
   if (const auto unverified = unverified_in(series)) found.push_back(*unverified);
   for (const finding::NotTimed& gap : gaps_in(series)) {
     // A race's answer is often read without the table, whose notes have a workload's skips.

@@ -82,12 +82,6 @@ Findings findings_on_functions(const Series& series, const Crossovers& all,
     const auto& [size, row] = *rows.rbegin();
     found.emplace_back(finding::FastestWithCopies{row->id.point.variant, size});
   }
-  std::map<std::string, std::string> switches;
-  for (const Row* row : series.rows) {
-    if (row->function && !row->function->tf32_switch.empty())
-      switches[row->id.point.variant] = row->function->tf32_switch;
-  }
-  for (const auto& [variant, fix] : switches) found.emplace_back(finding::Tf32{variant, fix});
   for (const Findings& more :
        {findings_on_traces(series, results), findings_on_fixes(series, results)})
     found.insert(found.end(), more.begin(), more.end());

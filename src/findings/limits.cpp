@@ -32,8 +32,12 @@ struct Units {
   Ceiling gpu;
 };
 
-Units peaks_for(DType dtype, const Cost& cost) {
-  if (dtype == DType::f32) return {cpu_f32_one, cpu_f32_all, gpu_f32};
+Units peaks_for(DType dtype, const Demand& demand) {
+  const Cost& cost = demand.cost;
+  if (dtype == DType::f16 && cost.is_matrix_work) return {cpu_f32_one, cpu_f32_all, gpu_f16};
+  if (dtype == DType::bf16 && cost.is_matrix_work) return {cpu_bf16_one, cpu_bf16_all, gpu_bf16};
+  if (dtype == DType::f32 || is_half_type(dtype))
+    return {cpu_f32_one, cpu_f32_all, demand.uses_tf32 ? gpu_tf32 : gpu_f32};
   if (dtype == DType::i64 || dtype == DType::u64) return {cpu_i64_one, cpu_i64_all, gpu_i64};
   if (dtype != DType::f64) return {cpu_i32_one, cpu_i32_all, gpu_i32};
   return {cpu_f64_one, cpu_f64_all, cost.is_matrix_work ? gpu_f64_tensor : gpu_f64};
@@ -49,7 +53,8 @@ std::vector<Chain> work_bounds(const PointId& point, const Demand& demand) {
                                             : Units{host_update_one, host_update_all, gpu_copy};
   std::vector<Chain> bounds{{Bound::memory, {{its(memory), cost.bytes}}}};
   if (cost.flops > 0) {
-    bounds.push_back({Bound::arithmetic, {{its(peaks_for(point.series.dtype, cost)), cost.flops}}});
+    bounds.push_back(
+        {Bound::arithmetic, {{its(peaks_for(point.series.dtype, demand)), cost.flops}}});
   }
   if (cost.dependent_loads > 0) {
     const Ceiling latency = its({host_latency, host_latency, gpu_latency});

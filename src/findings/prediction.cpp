@@ -12,7 +12,9 @@ namespace {
 using enum Ceiling;
 
 Demand demand_of(const Job& job) {
-  return {{job.bytes_in + job.bytes_out, job.flops}, job.bytes_in, job.bytes_out};
+  return {{job.bytes_in + job.bytes_out, job.flops, is_half_type(job.dtype)},
+          job.bytes_in,
+          job.bytes_out};
 }
 
 PointId point_of(const Job& job, VariantRole role) {
@@ -120,7 +122,7 @@ std::set<Ceiling> ceilings_for_staging() {
 
 std::set<Ceiling> ceilings_for_any_job() {
   std::set<Ceiling> needed = ceilings_for_staging();
-  for (const DType dtype : all_dtypes) {
+  for (const DType dtype : job_dtypes) {
     for (const double bytes_out : {0, 1})
       needed.merge(ceilings_needed(Job{1, bytes_out, 1, dtype}));
   }

@@ -2,6 +2,7 @@
 // fitted to any workload.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <optional>
@@ -12,6 +13,9 @@
 #include "src/findings/speedups.hpp"
 
 namespace gpubench {
+
+inline constexpr std::array job_dtypes{DType::f32, DType::f64, DType::f16, DType::bf16,
+                                       DType::i32, DType::i64, DType::u8};
 
 struct Job {
   double bytes_in = 0;

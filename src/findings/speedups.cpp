@@ -9,6 +9,7 @@ namespace gpubench {
 namespace {
 
 constexpr double surprising = 2;
+constexpr double badly_tuned = 1.1;
 constexpr double drift_if_measured_again = 1.03;
 
 /// Whether this variant was the fastest at its nearest position.
@@ -150,6 +151,15 @@ std::map<double, double> curve_of(const Series& series, const RowId& like) {
       curve[position_of(row->id.point, series)] = time_of(*row).median;
   }
   return curve;
+}
+
+bool is_badly_tuned(const Row& row, const Series& series) {
+  return row.id.point.role == VariantRole::tuned_threads &&
+         std::ranges::any_of(series.rows, [&](const Row* other) {
+           return other->id.point.role == VariantRole::all_threads &&
+                  position_of(other->id.point, series) == position_of(row.id.point, series) &&
+                  time_of(row).median > badly_tuned * time_of(*other).median;
+         });
 }
 
 std::vector<const Row*> surprising_rows(const Series& series) {

@@ -57,6 +57,9 @@ std::map<double, double> curve_of(const Series& series, const RowId& like);
 /// Rows that took over twice as long as their neighbours in the sweep suggest.
 std::vector<const Row*> surprising_rows(const Series& series);
 
+/// Whether it is that of a tuned variant, and well behind all threads.
+bool is_badly_tuned(const Row& row, const Series& series);
+
 enum class Lead : std::uint8_t { behind, level, ahead };
 
 std::string name_of(Lead lead);

@@ -148,6 +148,7 @@ int compiled_architecture() {
 }
 
 double multiply_add(Arithmetic arithmetic, Stream stream) {
+  if (arithmetic >= Arithmetic::tf32) return multiply_on_tensor_cores(arithmetic, stream);
   const int blocks = 8 * device_attribute(cudaDevAttrMultiProcessorCount);
   double thread_flops = 2.0 * chains * rounds;
   if (arithmetic == Arithmetic::f32) {

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <span>
 
-#include "src/gpu/device.hpp"
+#include "gpubench/stream.hpp"
+#include "src/gpu/arithmetic.hpp"
 
 namespace gpubench {
 
@@ -32,5 +33,6 @@ int compiled_architecture();
 
 /// Returns the operations queued; 0 if the GPU lacks these units.
 double multiply_add(Arithmetic arithmetic, Stream stream);
+double multiply_on_tensor_cores(Arithmetic arithmetic, Stream stream);  ///< from TF32 on
 
 }  // namespace gpubench

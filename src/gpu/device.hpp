@@ -12,6 +12,7 @@
 #include <string>
 
 #include "gpubench/stream.hpp"
+#include "src/gpu/arithmetic.hpp"
 #include "src/host/memory.hpp"
 #include "src/model/results.hpp"
 
@@ -22,8 +23,6 @@ enum class Hold : std::uint8_t { no, yes };
 
 /// Work in one lane runs in order; lanes run together. `main` is the stream that variants get.
 enum class Lane : std::uint8_t { main, upload, download };
-
-enum class Arithmetic : std::uint8_t { f32, f64, f64_tensor, i32, i64 };
 
 /// `cut_short` if the work failed, as it does if it waits for the device.
 enum class Capture : std::uint8_t { complete, left_a_fork, cut_short };

@@ -20,22 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Half {
-  std::uint16_t bits;
-};
-
+/// The type in which a T is compared and printed.
 template <class T>
-T number_in(T stored) {
-  return stored;
-}
-
-float number_in(Half half) {
-  const int exponent = (half.bits >> 10) & 31;
-  const auto fraction = static_cast<float>(half.bits & 1023);
-  float magnitude = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (half.bits >> 15) == 0 ? magnitude : -magnitude;
-}
+using Number = std::conditional_t<is_half<T>, float, T>;
 
 template <class Unsigned, class Visitor>
 void visit_integer(NumberKind kind, const Visitor& visitor) {
@@ -48,7 +35,7 @@ void visit_stored(NpyType type, const Visitor& visitor) {
   const bool floating = type.kind == NumberKind::floating;
   if (type.bytes == 1) return visit_integer<std::uint8_t>(type.kind, visitor);
   if (type.bytes == 2)
-    return floating ? visitor(Half{}) : visit_integer<std::uint16_t>(type.kind, visitor);
+    return floating ? visitor(Float16{}) : visit_integer<std::uint16_t>(type.kind, visitor);
   if (type.bytes == 4)
     return floating ? visitor(float{}) : visit_integer<std::uint32_t>(type.kind, visitor);
   return floating ? visitor(double{}) : visit_integer<std::uint64_t>(type.kind, visitor);
@@ -56,7 +43,7 @@ void visit_stored(NpyType type, const Visitor& visitor) {
 
 template <class To, class From>
 bool holds_exactly(From value) {
-  using Limits = std::numeric_limits<To>;
+  using Limits = std::numeric_limits<Number<To>>;
   if constexpr (std::is_same_v<To, From>) return true;
   static_assert(std::numeric_limits<long double>::digits >= 64, "must hold any 64-bit integer");
   const auto exact = static_cast<long double>(value);
@@ -113,7 +100,7 @@ void convert(std::istream& in, const NpyHeader& header, std::span<To> out, std::
     for (Stored& stored : block) {
       if (header.is_byte_swapped)
         std::ranges::reverse(std::as_writable_bytes(std::span(&stored, 1)));
-      const auto value = number_in(stored);
+      const Number<Stored> value = stored;
       if (part == 0) place = places.next();
       if (!holds_exactly<To>(value)) {
         throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}) exactly",
@@ -185,7 +172,7 @@ void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex,
   reading(path_, [&](std::istream& in) {
     in.seekg(data_offset_);
     visit_stored(header_.type, [&]<class Stored>(Stored) {
-      visit_buffer_dtype(dtype, [&]<class To>(To) {
+      visit_dtype(dtype, [&]<class To>(To) {
         convert<Stored>(in, header, view_as<To>(out), is_complex ? 2 : 1);
       });
     });

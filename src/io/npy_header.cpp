@@ -170,8 +170,9 @@ std::string read_exactly(std::istream& in, std::size_t count) {
 }  // namespace
 
 NpyType npy_type_of(DType dtype) {
-  return visit_buffer_dtype(dtype, []<class T>(T) {
-    if (std::is_floating_point_v<T>) return NpyType{NumberKind::floating, sizeof(T)};
+  return visit_dtype(dtype, []<class T>(T) {
+    if (std::is_same_v<T, Bfloat16>) return NpyType{NumberKind::floating, 4};  // NumPy has none
+    if (!std::is_integral_v<T>) return NpyType{NumberKind::floating, sizeof(T)};
     return NpyType{std::is_signed_v<T> ? NumberKind::signed_integer : NumberKind::unsigned_integer,
                    sizeof(T)};
   });

@@ -39,4 +39,11 @@ inline Demand demand_of(const Declaration& declared) {
   return demand;
 }
 
+inline Demand demand_of(const Declaration& declared, const Variant& variant) {
+  Demand demand = demand_of(declared);
+  if (variant.launches > 1) demand.launches = variant.launches;
+  demand.uses_tf32 = variant.tf32_reference.has_value();
+  return demand;
+}
+
 }  // namespace gpubench

@@ -22,6 +22,9 @@ class GpuCeilings {
     arithmetic(gpu_f32, Arithmetic::f32);
     arithmetic(gpu_f64, Arithmetic::f64);
     arithmetic(gpu_f64_tensor, Arithmetic::f64_tensor);
+    arithmetic(gpu_tf32, Arithmetic::tf32);
+    arithmetic(gpu_f16, Arithmetic::f16);
+    arithmetic(gpu_bf16, Arithmetic::bf16);
     arithmetic(gpu_i32, Arithmetic::i32);
     arithmetic(gpu_i64, Arithmetic::i64);
     try {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "common/bf16_units.hpp"
 #include "common/scattered_loads.hpp"
 #include "gpubench/share.hpp"
 #include "gpubench/simd.hpp"
@@ -79,12 +80,38 @@ double multiply_add() {
   });
 }
 
+#if defined(__x86_64__)
+GPUBENCH_TARGET("avx512f") double multiply_add_in_bf16() {
+  if (bf16_units::in_use() == bf16_units::Kind::amx) {
+    const bf16_units::Tiles tiles;
+    for (int round = 0; round < rounds / 16; ++round) bf16_units::Tiles::multiply_add();
+    return bf16_units::Tiles::flops * rounds / 16;
+  }
+  bf16_units::Vector sums[2 * chains] = {};  // NOLINT(*-avoid-c-arrays): as above
+#pragma GCC unroll 24
+  for (int k = 0; k < 2 * chains; ++k) sums[k] += static_cast<float>(k);
+  const auto by = bf16_units::Vector{} + factor<float>();
+  for (int round = 0; round < rounds / 2; ++round) {
+#pragma GCC unroll 24
+    for (auto& sum : sums) bf16_units::multiply_add(sum, by, by);
+  }
+  bf16_units::Vector total{};
+#pragma GCC unroll 24
+  for (const auto& sum : sums) total += sum;
+  keep(total);
+  return 2.0 * chains * rounds * 32;
+}
+#else
+double multiply_add_in_bf16() { return 0; }
+#endif
+
+using Piece = double (*)();
+
 /// The calling team takes pieces on demand. In equal shares, one slow core would set the pace.
-template <class T>
-void multiply_add_in_pieces() {
+void take_pieces(Piece do_piece) {
   const int pieces = pieces_each * omp_get_num_threads();
 #pragma omp for schedule(dynamic) nowait
-  for (int piece = 0; piece < pieces; ++piece) multiply_add<T>();
+  for (int piece = 0; piece < pieces; ++piece) do_piece();
 }
 
 /// A latency if `amount` is 0, and otherwise the rate at which the team does that amount.
@@ -150,15 +177,18 @@ void measure_host_ceilings(const std::set<Ceiling>& wanted, const Environment& e
 
   std::vector<TeamWork> alone;
   std::vector<TeamWork> together{{fork_join, threads, [] { keep(0); }}};
-  const auto peak = [&]<class T>(Ceiling one, Ceiling all, T) {
-    const double each = pieces_each * multiply_add<T>();
-    alone.push_back({one, 1, multiply_add_in_pieces<T>, each});
-    together.push_back({all, threads, multiply_add_in_pieces<T>, threads * each});
+  const auto peak = [&](Ceiling one, Ceiling all, Piece piece) {
+    const double each = pieces_each * piece();
+    const Call work = [piece] { take_pieces(piece); };
+    alone.push_back({one, 1, work, each});
+    together.push_back({all, threads, work, threads * each});
   };
-  peak(cpu_f32_one, cpu_f32_all, float{});
-  peak(cpu_f64_one, cpu_f64_all, double{});
-  peak(cpu_i32_one, cpu_i32_all, std::uint32_t{});
-  peak(cpu_i64_one, cpu_i64_all, std::uint64_t{});
+  const bool has_bf16 = bf16_units::in_use() != bf16_units::Kind::none;
+  peak(cpu_f32_one, cpu_f32_all, multiply_add<float>);
+  peak(cpu_f64_one, cpu_f64_all, multiply_add<double>);
+  peak(cpu_bf16_one, cpu_bf16_all, has_bf16 ? multiply_add_in_bf16 : multiply_add<float>);
+  peak(cpu_i32_one, cpu_i32_all, multiply_add<std::uint32_t>);
+  peak(cpu_i64_one, cpu_i64_all, multiply_add<std::uint64_t>);
   const auto bandwidth = [&](Ceiling one, Ceiling all, auto pass, double bytes) {
     const Call work = [=] { pass(my_share(words)); };
     alone.push_back({one, 1, work, bytes});

@@ -23,6 +23,8 @@ namespace gpubench {
   EACH(cpu_f32_all, arithmetic, "f32 peak, all threads")                          \
   EACH(cpu_f64_one, arithmetic, "f64 peak, one thread")                           \
   EACH(cpu_f64_all, arithmetic, "f64 peak, all threads")                          \
+  EACH(cpu_bf16_one, arithmetic, "bf16 peak, one thread")                         \
+  EACH(cpu_bf16_all, arithmetic, "bf16 peak, all threads")                        \
   EACH(cpu_i32_one, integer, "i32 peak, one thread")                              \
   EACH(cpu_i32_all, integer, "i32 peak, all threads")                             \
   EACH(cpu_i64_one, integer, "i64 peak, one thread")                              \
@@ -70,6 +72,9 @@ namespace gpubench {
   EACH(gpu_f32, arithmetic, "f32 peak")                                           \
   EACH(gpu_f64, arithmetic, "f64 peak")                                           \
   EACH(gpu_f64_tensor, arithmetic, "f64 peak, tensor cores")                      \
+  EACH(gpu_tf32, arithmetic, "TF32 peak, tensor cores")                           \
+  EACH(gpu_f16, arithmetic, "f16 peak, tensor cores")                             \
+  EACH(gpu_bf16, arithmetic, "bf16 peak, tensor cores")                           \
   EACH(gpu_i32, integer, "i32 peak")                                              \
   EACH(gpu_i64, integer, "i64 peak")
 

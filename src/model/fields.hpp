@@ -28,7 +28,7 @@ template <class T, class Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 // The values that a field of each enumeration can have.
-constexpr auto choices_for(DType) { return series_dtypes; }
+constexpr auto choices_for(DType) { return all_dtypes; }
 constexpr auto choices_for(Target) { return std::array{Target::cpu, Target::gpu}; }
 constexpr auto choices_for(Cache) { return std::array{Cache::warm, Cache::cold}; }
 constexpr auto choices_for(Timer) { return all_timers; }
@@ -112,6 +112,7 @@ void fields(auto& io, Is<Demand> auto& work) {
   io("launches", work.launches, rule::omitted | rule::positive);
   io("least_share_of_peak", work.least_share_of_peak, rule::omitted);
   io("consumes_input", work.consumes_input, rule::omitted);
+  io("tf32", work.uses_tf32, rule::omitted);
 }
 
 void fields(auto& io, Is<Alternative> auto& other) {

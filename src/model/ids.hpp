@@ -22,12 +22,6 @@ inline constexpr std::array all_timers{Timer::total, Timer::resident, Timer::h2d
 inline constexpr std::array all_transfers{Transfer::pinned, Transfer::pageable, Transfer::staged,
                                           Transfer::overlap, Transfer::mapped};
 
-inline constexpr auto series_dtypes = [] {
-  std::array<DType, static_cast<std::size_t>(DType::bf16) + 1> all{};
-  for (std::size_t k = 0; k < all.size(); ++k) all.at(k) = static_cast<DType>(k);
-  return all;
-}();
-
 /// Whether upload, kernels and download follow one another, and so can be timed apart.
 inline bool has_phases(Transfer transfer) {
   return transfer == Transfer::pinned || transfer == Transfer::pageable;

@@ -89,6 +89,7 @@ struct Demand {
   double least_share_of_peak = 0;
   std::size_t launches = 0;  ///< if they are many
   bool consumes_input = false;
+  bool uses_tf32 = false;
 };
 
 struct Row {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -80,14 +81,12 @@ class Planner {
  public:
   Planner(const Selection& selection, const Workloads& workloads, double memory_limit)
       : selection_(&selection),
+        variants_not_met_(selection.variants),
         inputs_(selection, workloads.size() == 1 ? workloads[0] : nullptr, memory_limit) {}
 
   void add(const Workload& workload) {
     const auto types = types_of(workload, *selection_);
-    if (types.empty()) {
-      plan_.notices.push_back(workload.name + " is left out: it has none of the types in --dtype");
-      return;
-    }
+    if (types.empty()) return lack_the_types_.push_back(workload.name);
     const auto settings = naming(workload, [&] { return each_setting(workload, *selection_); });
     swept_ = swept_in(settings);
     const std::size_t before = plan_.points.size();
@@ -96,6 +95,8 @@ class Planner {
     } else {
       add_from_files(workload, types, settings);
     }
+    for (const Point& point : plan_.points | std::views::drop(before))
+      std::erase(variants_not_met_, point.id.variant);
     if (!workload.is_built_in && selection_->variants.empty() && plan_.points.size() > before)
       note_unselected(*plan_.points.back().instance);
   }
@@ -106,9 +107,15 @@ class Planner {
     // One workload that cannot take the files does not stop the others.
     if (plan_.points.empty() && !refusals_.empty()) throw InputError(refusals_.front());
     for (const std::string& refusal : refusals_) plan_.notices.push_back("left out " + refusal);
+    if (!lack_the_types_.empty()) {
+      plan_.notices.push_back("left out, for lack of the types in --dtype: " +
+                              listed(lack_the_types_, "and"));
+    }
     if (plan_.points.empty()) {
       throw InputError("none of these --variants exists for these types; try --dtype=all");
     }
+    for (const std::string& name : variants_not_met_)
+      plan_.notices.push_back(name + " does not exist for these types; try --dtype=all");
     std::set<std::string> said;  // each value of a sweep would say the same
     std::erase_if(plan_.notices, [&](const std::string& one) { return !said.insert(one).second; });
     return std::move(plan_);
@@ -196,9 +203,11 @@ class Planner {
   }
 
   const Selection* selection_;
+  Names variants_not_met_;
   UserInputs inputs_;
   Plan plan_;
   Names refusals_;
+  Names lack_the_types_;
   Names swept_;  ///< of the workload being added
 };
 

@@ -170,7 +170,7 @@ Case UserInputs::case_in_best_type(const Workload& workload, const Selection& se
     auto worst = distance(own, files_[0].header().type);
     for (const NpyType from : types_to_hold(files_, workload, *type, setting))
       worst = std::max(worst, distance(own, from));
-    return worst;
+    return std::pair(is_half_type(type->dtype), worst);  // whose results lose digits
   };
   std::vector<const Implementation*> types;
   types.reserve(workload.types.size());

@@ -139,8 +139,10 @@ std::vector<std::string> assumptions(const Prediction& prediction, const Predict
                         "in pieces that must be independent.",
       "A call reads its input once and writes its output once, in order, from memory and not from "
       "cache.",
-      "The kernel reaches the GPU's ceilings, a multiply-add counting as two FLOPs, with no tensor "
-      "cores. Real kernels can be much slower."};
+      fmt::format("The kernel reaches the GPU's ceilings, a multiply-add counting as two FLOPs, "
+                  "{}. Real kernels can be much slower.",
+                  is_half_type(prediction.job.dtype) ? "in matrix products on any tensor cores"
+                                                     : "with no tensor cores")};
   if (prediction.cpu.bound) {
     all.push_back(fmt::format(
         "The CPU's code reaches its ceilings too, on {}. If yours is slower, give --cpu-time.",
@@ -160,8 +162,8 @@ std::vector<std::string> assumptions(const Prediction& prediction, const Predict
     all.push_back(fmt::format(
         "The card reaches its published rates, i32 {:.0f}% and i64 {:.0f}% of that of f32, and "
         "copies {:.0f}% of its link's. A launch takes {}, and two small copies add {}.",
-        100 * basis.card->i32_share, 100 * basis.card->i32_share * i64_share, 100 * link_efficiency,
-        format_time(assumed_launch), format_time(assumed_small_copies)));
+        100 * basis.card->shares.i32, 100 * basis.card->shares.i32 * i64_share,
+        100 * link_efficiency, format_time(assumed_launch), format_time(assumed_small_copies)));
   }
   const auto& startup = basis.results.cuda_startup;
   all.push_back(fmt::format("CUDA's start-up{}, allocating and pinning are not counted.",

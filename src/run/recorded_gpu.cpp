@@ -153,7 +153,7 @@ class SavedRows {
       const auto variant = std::ranges::find(declared.variants, id.point.variant, &Variant::name);
       if (variant != declared.variants.end()) {
         if (!variant->skip_reason.empty()) return std::nullopt;
-        if (variant->launches > 1) demand.launches = variant->launches;
+        demand = demand_of(declared, *variant);
       }
       row = interpolated(*below, *above, demand, part_between(*below, *above, instance));
     }

@@ -69,7 +69,8 @@ std::set<Ceiling> ceilings_for(const Plan& plan) {
     needed.insert(Ceiling::pinning);
   }
   for (const Point& point : plan.points) {
-    const Demand demand = demand_of(point.instance->declared);
+    const Demand demand =
+        demand_of(point.instance->declared, variant_of(*point.instance, point.id.variant));
     for (const RowId& row : point.rows) needed.merge(ceilings_needed(row, demand));
   }
   return needed;

@@ -61,6 +61,12 @@ class Sweep {
     return std::nullopt;
   }
 
+  /// In place of a search, when it is next measured.
+  void use_all_threads(const Point& point) {
+    release_ready();
+    untuned_ = &point;
+  }
+
   /// Learns from a row that an earlier run measured, as if this one had.
   void recall(const Point& point, const Measurement& measured) {
     const double call = measured.time.median;
@@ -108,6 +114,7 @@ class Sweep {
     History& history = history_of(point.id);
     Point prepared = point;
     prepared.restores_input = history.restores_input;
+    if (&point == untuned_) prepared.tunings_to_try = {{.threads = environment_->threads}};
     time_for_rows_ = environment_->max_time;
     const double start = environment_->clock();
     const PreparedVariant& variant = case_->prepare(
@@ -252,6 +259,7 @@ class Sweep {
   SweptCases swept_;
   std::unique_ptr<PreparedCase> case_;
   const Point* ready_ = nullptr;
+  const Point* untuned_ = nullptr;
   Row ready_row_;
   double time_for_rows_ = 0;  ///< what tuning and verifying the ready point left of --max-time
   double verified_call_ = 0;  ///< the seconds of its last call, by its slowest transfer mode
@@ -267,15 +275,21 @@ void measure_surprises_again(const std::vector<PlannedRow>& rows, Sweep& sweep,
                              RunContext& context) {
   const Results results = context.recorder().results();
   std::map<std::string, double> surprises;
+  std::set<std::string> badly_tuned;
   for (const Series& series : along_all_axes(results)) {
-    for (const Row* row : surprising_rows(series))
-      surprises[name_of(row->id)] = row->repetitions[0].time.median;
+    const auto surprising = surprising_rows(series);
+    for (const Row* row : series.rows) {
+      if (is_badly_tuned(*row, series)) badly_tuned.insert(name_of(row->id));
+      if (badly_tuned.contains(name_of(row->id)) || std::ranges::count(surprising, row) > 0)
+        surprises[name_of(row->id)] = row->repetitions[0].time.median;
+    }
   }
   for (std::size_t place = 0; place < rows.size(); ++place) {
     const auto& [point, id] = rows[place];
     const auto first = surprises.find(name_of(*id));
     if (first == surprises.end()) continue;
     context.sink().on_progress("measuring again: " + first->first);
+    if (badly_tuned.contains(first->first)) sweep.use_all_threads(*point);
     auto again = sweep.measure(*point, *id);
     if (!again || again->repetitions[0].time.median >= first->second) continue;
     again->repetitions[0].first_median = first->second;

@@ -36,9 +36,18 @@ std::vector<Variant> variants_of(const Workload& workload) {
   // Not at size 1, which a workload may refuse.
   const std::size_t size =
       parse_sizes(workload.default_sizes, workload.name + ": default_sizes").front();
-  return naming(workload, [&] {
-    return declare_case(workload.types.front(), usual, size).declared.variants;
-  });
+  std::vector<Variant> all;
+  for (const Implementation& type : workload.types) {
+    try {
+      const Case instance = naming(workload, [&] { return declare_case(type, usual, size); });
+      std::ranges::copy_if(instance.declared.variants, std::back_inserter(all), [&](auto& variant) {
+        return std::ranges::count(all, variant.name, &Variant::name) == 0;
+      });
+    } catch (const InputError&) {
+      if (all.empty()) throw;  // a later type may need other settings
+    }
+  }
+  return all;
 }
 
 std::vector<std::string> variant_names(const Workload& workload) {

@@ -28,11 +28,13 @@ double typical_magnitude(const std::vector<T>& values) {
 
 template <class T>
 Check check_for(Buffer<T> buffer, const Arrays& arrays, const BufferSpec& spec, double tolerance) {
-  std::vector<T> expected(arrays[buffer].begin(), arrays[buffer].end());
+  std::vector<std::conditional_t<is_half<T>, float, T>> expected(arrays[buffer].begin(),
+                                                                 arrays[buffer].end());
   if constexpr (std::is_integral_v<T>) {
     return matches(buffer, std::move(expected));
   } else {
-    const auto odd = std::ranges::find_if(expected, [](T value) { return !std::isfinite(value); });
+    const auto odd =
+        std::ranges::find_if(expected, [](auto value) { return !std::isfinite(value); });
     if (odd != expected.end()) {
       throw std::runtime_error(fmt::format("element {} of '{}' is {}, which cannot be verified",
                                            odd - expected.begin(), spec.name, *odd));
@@ -88,7 +90,7 @@ Check close_to(const Arrays& expected, const Declaration& declared) {
       checks.emplace_back(spec.name, own_check_for(index, expected, spec));
       continue;
     }
-    visit_buffer_dtype(spec.dtype, [&]<class T>(T) {
+    visit_dtype(spec.dtype, [&]<class T>(T) {
       checks.emplace_back(spec.name, check_for(Buffer<T>{index}, expected, spec,
                                                tolerance_for(spec.dtype, declared)));
     });

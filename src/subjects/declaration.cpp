@@ -86,8 +86,11 @@ const Variant& reference_variant(const Declaration& declared) {
 }
 
 double tolerance_for(DType dtype, const Declaration& declared) {
-  if (dtype != DType::f32 && dtype != DType::f64) return 0;
-  return declared.tolerance.value_or(dtype == DType::f32 ? 1e-5 : 1e-12);
+  return visit_dtype(dtype, [&]<class T>(T) -> double {
+    if constexpr (is_half<T>) return declared.tolerance.value_or(2 * T::epsilon);
+    if (std::is_integral_v<T>) return 0;
+    return declared.tolerance.value_or(dtype == DType::f32 ? 1e-5 : 1e-12);
+  });
 }
 
 Declaration completed(Declaration declared) {

@@ -86,11 +86,10 @@ void CaseData::reset(const Arrays& arrays, std::byte poison) const {
 
 Row DeclaredTrial::describe() {
   const Declaration& declared = data_->instance().declared;
-  Row row{.demand = demand_of(declared),
-          .check = declared.reference.method,
+  Row row{.demand = demand_of(declared, *variant_),
+          .check = variant_->tf32_reference.value_or(declared.reference).method,
           .shape = declared.shape,
           .alternative = declared.alternative};
-  if (variant_->launches > 1) row.demand.launches = variant_->launches;
   row.demand.consumes_input = restores_input_;
   row.demand.output_bytes -= unused_output_bytes_;
   if (variant_->library != nullptr) row.library = variant_->library->name;

@@ -130,6 +130,7 @@ class DeclaredTrial : public Trial, public Context {
   }
 
   const Variant* variant_;
+  Check own_check_;  ///< in place of the one that the case's variants share
   CaseData* data_;
   const Environment* environment_;
   bool restores_input_;

@@ -12,11 +12,14 @@
 
 namespace gpubench {
 
-/// Those within the range of counts that `to_try` spans, or all if it is empty.
+/// Those within the range of counts that `to_try` spans, or all if it is empty. A search
+/// always has the largest team too, or one that had drifted down could never return to it.
 inline std::vector<Team> teams_among(std::vector<Team> teams, const std::vector<Tuning>& to_try) {
   if (to_try.empty()) return teams;
   const auto range = std::ranges::minmax(to_try, {}, &Tuning::threads);
+  const int largest = std::ranges::max(teams, {}, &Team::threads).threads;
   std::erase_if(teams, [&](const Team& team) {
+    if (team.threads == largest && to_try.size() > 1) return false;
     return team.threads < range.min.threads || team.threads > range.max.threads;
   });
   return teams;

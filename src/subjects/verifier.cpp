@@ -80,6 +80,7 @@ Mismatch unchanged_state(const CaseData& data, const Arrays& results) {
 /// By the workload's own reference, or else by running its first CPU variant.
 Check check_on(CaseData& data, const Variant& verified, const Environment& environment) {
   const Case& instance = data.instance();
+  if (verified.tf32_reference) return verified.tf32_reference->prepare(data.originals());
   if (const auto& own = instance.declared.reference.prepare) return own(data.originals());
   Check check;
   run_as_reference(instance, verified, environment, [&](const Variant& reference) {
@@ -114,7 +115,7 @@ void DeclaredTrial::require_one_stream() {
 double DeclaredTrial::verify(std::optional<Transfer> transfer, std::byte poison,
                              const OnResults& on_results) {
   const Case& instance = data_->instance();
-  Check& check = data_->check;
+  Check& check = variant_->tf32_reference ? own_check_ : data_->check;
   if (!check) check = check_on(*data_, *variant_, *environment_);
   const Run run = trimmed(run_afresh(transfer, poison), instance.declared);
   const Mismatch mismatch = check(run.results);

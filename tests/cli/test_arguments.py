@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -34,7 +35,7 @@ from conftest import CPU_VARIANTS
         ("--param=op=exp,tan", "'tan' is not exp, sin, sqrt or add"),
         ("--param=max=1..9", "not a finite number"),
         ("--param=bins=1..600:+1 --param=max=1,2", "more than 1000 combinations"),
-        ("--dtype=f16", "f32, f64, i32, i64, u8, i8, i16, u16, u32, u64 or struct"),
+        ("--dtype=f8", "f32, f64, i32, i64, u8, i8, i16, u16, u32, u64, struct, f16 or bf16"),
         ("--filter=^conv --dtype=u8", "choose f64 or f32"),
         ("--variants=opencl", "serial, openmp, openmp-tuned, cuda"),
         ("--transfer=managed", "pinned, pageable, staged, overlap or mapped"),
@@ -98,7 +99,7 @@ def test_names_hold_only_settings_away_from_their_default(gpubench):
 def test_a_type_leaves_out_workloads_without_it(gpubench):
     done = gpubench.quick("--dtype=u8", "--sizes=10")
     assert done.stdout.count("median time") == done.stdout.count(" u8: median time") == 2
-    assert "fill is left out" in done.stderr
+    assert re.search("left out, for lack of the types in --dtype: .* fill, ", done.stderr)
 
 
 def test_threads_follow_affinity(gpubench):

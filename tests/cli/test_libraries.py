@@ -148,3 +148,20 @@ def test_the_environment_cannot_bring_in_tf32(with_gpu):
     with_gpu.environment["NVIDIA_TF32_OVERRIDE"] = "1"
     rows = with_gpu.rows("--filter=^gemm|^lu", "--dtype=f32", "--sizes=1e6", "--variants=cuda")
     assert {row["workload"] for row in rows} == {"gemm", "lu"}
+
+
+def test_tf32_is_a_variant_of_its_own(with_gpu):
+    with_gpu.environment["NVIDIA_TF32_OVERRIDE"] = "0"
+    flags = ("--filter=^gemm", "--dtype=f32", "--sizes=4e6", "--variants=cuda,cuda-tf32")
+    run = with_gpu.json(*flags, "--quick")
+    rows = {row["variant"]: row for row in run["benchmarks"]}
+    assert [("TF32" in row["check"], "tf32" in row["work"]) for row in rows.values()] == [
+        (False, False),
+        (True, True),
+    ]
+    assert "cuda-tf32 has only the precision of TF32" in str(run["gpubench"]["answers"])
+
+
+def test_a_variant_of_another_type_says_so(gpubench):
+    flags = ("--filter=^gemm", "--sizes=10", "--variants=serial,cuda-tf32")
+    assert "cuda-tf32 does not exist for these types" in gpubench.quick(*flags).stderr

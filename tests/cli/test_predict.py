@@ -140,6 +140,22 @@ def test_a_summary_keeps_the_notes_of_its_answers(gpubench):
     assert text.count("serial variant alone") == text.count("interpolated") == 1
 
 
+@pytest.mark.parametrize(
+    ("flags", "rate"),
+    [
+        (["--gpu=rtx-4090", "--dtype=f16"], 165.16e12),
+        (["--gpu=t4", "--dtype=f16"], 65.128e12),
+        (["--gpu=t4", "--dtype=bf16"], 8.141e12),
+        (["--gpu=t4", "--dtype=bf16", "--gpu-f16=5e13"], 5e13),
+    ],
+)
+def test_16_bit_types_use_the_tensor_cores(gpubench, flags, rate):
+    job = ("predict", "--bytes-in=1MB", "--bytes-out=1MB", "--flops=1e14")
+    assert gpubench.json(*job, *flags)["gpu"]["pinned"]["call_time"] == pytest.approx(
+        1e23 / rate, 1e-3
+    )
+
+
 def test_with_no_gpu_it_offers_a_recorded_one(gpubench):
     assert "--gpu-from" in gpubench(*JOB, status=3).stderr
     assert "Recorded GPU: NVIDIA" in gpubench(*JOB, BORROWED).stdout
@@ -166,6 +182,10 @@ def test_with_a_gpu_it_measures_the_ceilings(with_gpu):
         ([*JOB, "--gpu=t4", "--gpu-bandwidth=448"], "under a million"),
         ([*JOB, "--gpu=t4", BORROWED], "leave out --gpu-from"),
         ([*JOB, "--gpu=jetson-orin", "--dtype=f64"], "give it with --gpu-f64"),
+        (
+            [*JOB, "--gpu-bandwidth=448GB", "--gpu-link=pcie4x16", "--gpu-f32=7T", "--dtype=bf16"],
+            "give it with --gpu-f16",
+        ),
         (["report", RECORDED, "--filter=fill"], "there are histc"),
         (["report", RECORDED, "absent.json"], "absent.json"),
         ([BORROWED, "--filter=histc", "--sizes=2e8"], "1e7 and 1e8, and serves those between"),

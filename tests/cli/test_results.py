@@ -71,7 +71,7 @@ def test_ceilings_can_be_left_out(gpubench):
 def test_machine(gpubench, tmp_path):
     assert "OpenMP fork and join" in gpubench("machine", "--json=machine.json").stdout
     ceilings = strict_json((tmp_path / "machine.json").read_text())["gpubench"]["ceilings"]
-    assert len(ceilings) == 14
+    assert len(ceilings) == 16
     assert all(ceiling["value"] > 0 for ceiling in ceilings.values())
 
 

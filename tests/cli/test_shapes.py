@@ -40,6 +40,24 @@ def test_gemm(run, shapes, name):
     assert row["work"]["flops"] == 2 * a.size * b.shape[1]
 
 
+@pytest.mark.parametrize(("dtype", "saved", "step"), [("f16", "f2", 2**-10), ("bf16", "f4", 2**-7)])
+def test_gemm_in_16_bits(run, dtype, saved, step):
+    a, b = (RANDOM.integers(-100, 100, shape) / 64 for shape in ((40, 70), (70, 33)))
+    row, (c,), _ = run("gemm", a.astype("f2"), b, extra=[f"--dtype={dtype}"])
+    np.testing.assert_allclose(c, a @ b, rtol=step / 2)
+    assert (c.dtype, row["dtype"], row["work"]["output_bytes"]) == (saved, dtype, 2 * c.size)
+
+
+def test_16_bits_are_used_only_if_asked_for_and_if_they_will_do(run, gpubench):
+    large = np.full((4, 4), 300.25, "f2")
+    assert run("gemm", large, large)[0]["dtype"] == "f32"
+    flags = ("--filter=^gemm", "--input=0.npy", "--input=1.npy")
+    assert "could overflow f16" in gpubench(*flags, "--dtype=f16", status=2).stderr
+    assert (
+        "bf16 cannot hold element 0 (300.25)" in gpubench(*flags, "--dtype=bf16", status=2).stderr
+    )
+
+
 def test_gemv(run):
     a, x = RANDOM.random((1000, 64)), RANDOM.random(64)
     np.testing.assert_allclose(run("gemv", a, x)[1][0], a @ x)

@@ -61,6 +61,20 @@ TEST_F(Tuned, IsWithinATenthOfEveryCountTriedByHand) {
   }
 }
 
+TEST_F(Tuned, ASearchThatWasMisledEndsWithAllThreads) {
+  std::size_t calls_on_four = 0;
+  seconds_for_team = [&](int team, std::size_t) {
+    if (team == 4 && ++calls_on_four < 4) return 0.021;  // lucky while it is tried
+    return team == 16 ? 0.03 : 0.045;
+  };
+  Config config = config_for(selection, environment);
+  config.refining = Refining::confirm;
+  const Results results = run({workload()}, config);
+  EXPECT_GT(calls_on_four, 4);
+  EXPECT_EQ(threads(results, 1000), 16);
+  EXPECT_NEAR(tuned(results, 1000).time.median, 0.03, 1e-9);
+}
+
 TEST_F(Tuned, CodeThatIgnoresItsThreadsGetsOne) {
   seconds_for_team = [](int, std::size_t) { return 1e-5; };
   EXPECT_EQ(threads(go(), 1000), 1);

@@ -7,6 +7,7 @@
 #include "reference/lists.hpp"
 #include "reference/philox.hpp"
 #include "reference/products.hpp"
+#include "reference/rounded_product.hpp"
 #include "reference/sort.hpp"
 #include "reference/spectrum.hpp"
 #include "reference/systems.hpp"
@@ -23,7 +24,7 @@ void spoil(const BufferSpec& buffer, std::span<std::byte> bytes, double where) {
     if constexpr (std::is_integral_v<T>) {
       value ^= 1;
     } else {
-      value += std::copysign(T(0.02), value) + (T(0.02) * value);
+      value = static_cast<T>((1.02 * value) + std::copysign(0.02, 1.0 * value));
     }
   });
 }
@@ -81,6 +82,50 @@ std::vector<float> random_floats(std::size_t size, std::uint64_t seed) {
   for (std::size_t k = 0; k < size; ++k)
     values[k] = static_cast<float>(Random(seed, k).between(-1, 1));
   return values;
+}
+
+/// Of order 300, with each factor and each partial sum passed through a function.
+template <class T, class Factor, class Sum>
+Mismatch check_product(reference::Errors errors, double factor_epsilon, Factor factor, Sum partial,
+                       float last_error = 0) {
+  constexpr std::size_t order = 300;
+  const auto matrix = [](std::uint64_t seed) {
+    const auto values = random_floats(order * order, seed);
+    return std::vector<T>(values.begin(), values.end());
+  };
+  const auto a = matrix(1);
+  const auto b = matrix(2);
+  std::vector<T> c;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    float sum = k + 1 == a.size() ? last_error : 0;
+    for (std::size_t j = 0; j < order; ++j)
+      sum = partial(sum +
+                    (factor(a[(k / order * order) + j]) * factor(b[(j * order) + (k % order)])));
+    c.emplace_back(sum);
+  }
+  return reference::RoundedProductCheck<T>(errors, factor_epsilon, order, a, b)(c);
+}
+
+TEST(Checks, AProductIsHeldToItsOwnPrecision) {
+  using reference::tf32_epsilon;
+  const auto exact = [](float value) { return value; };
+  const auto f16 = [](float value) -> float { return Float16(value); };
+  const auto bf16 = [](float value) -> float { return Bfloat16(value); };
+  const auto cut_to_tf32 = [](float value) {
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & 0xffffe000);
+  };
+  for (const auto errors : {reference::Errors::cancel, reference::Errors::worst_case}) {
+    EXPECT_EQ(check_product<Float16>(errors, 0, exact, exact), std::nullopt);
+    EXPECT_NE(check_product<Float16>(errors, 0, exact, f16), std::nullopt);
+    EXPECT_NE(check_product<Float16>(errors, 0, bf16, exact), std::nullopt);
+    EXPECT_EQ(check_product<Bfloat16>(errors, 0, exact, exact), std::nullopt);
+    EXPECT_NE(check_product<Bfloat16>(errors, 0, exact, bf16), std::nullopt);
+    EXPECT_NE(check_product<Bfloat16>(errors, 0, exact, exact, 0.3F), std::nullopt);
+    EXPECT_EQ(check_product<float>(errors, tf32_epsilon, cut_to_tf32, exact), std::nullopt);
+    EXPECT_NE(check_product<float>(errors, tf32_epsilon, exact, exact, 1), std::nullopt);
+  }
+  EXPECT_NE(check_product<float>(reference::Errors::cancel, tf32_epsilon, bf16, exact),
+            std::nullopt);
 }
 
 TEST(Checks, SortedKeysMustBeTheInputsInOrder) {

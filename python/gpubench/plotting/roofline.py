@@ -60,7 +60,7 @@ def draw_side(axes: Axes, run: Run, side: Side, titles: list[str]) -> None:
         )
     bandwidth = bandwidth_of(run, side)
     types = sorted({series.dtype for series in drawn})
-    types += ["f64_tensor"] * ("f64" in types)
+    types += ["f64_tensor"] * ("f64" in types) + ["tf32"] * ("f32" in types)
     peaks = {one: peak for one in types if (peak := run.ceilings.get(side.peak.format(one)))}
     intensities = [x for series in drawn for x, _ in points_of(series, side)]
     left = min(*intensities, 0.1) / 2
