@@ -19,7 +19,7 @@ struct Channel::Shared {
   std::atomic<std::uint64_t> steps = 0;
   std::atomic<std::size_t> running_size = 0;
   std::atomic<std::size_t> point_bytes = 0;
-  std::array<std::uint8_t, std::size_t{64} << 10> point{};
+  std::array<char, std::size_t{64} << 10> point{};
 };
 
 Channel::Channel() {
@@ -49,13 +49,13 @@ void Channel::send(const Message& message) {
   if (std::holds_alternative<Progress>(message)) shared_->point_bytes = 0;
   Bytes frame = encode(message);
   const std::size_t length = frame.size();
-  frame.insert(frame.begin(), sizeof(length), 0);
+  frame.insert(0, sizeof(length), '\0');
   std::memcpy(frame.data(), &length, sizeof(length));
-  for (std::span rest(frame); !rest.empty();) {
+  for (std::string_view rest(frame); !rest.empty();) {
     const ssize_t written = write(sending_end_, rest.data(), rest.size());
     if (written < 0 && errno != EINTR)
       throw std::system_error(errno, std::generic_category(), "cannot reach the supervisor");
-    rest = rest.subspan(std::max<ssize_t>(written, 0));
+    rest.remove_prefix(std::max<ssize_t>(written, 0));
   }
 }
 
@@ -72,21 +72,21 @@ void Channel::set_point(const PointId* point) {
 
 std::vector<Message> Channel::receive(double seconds) {
   pollfd end{.fd = receiving_end_, .events = POLLIN, .revents = 0};
-  std::array<std::uint8_t, 4096> part{};
+  std::array<char, 4096> part{};
   for (int wait = static_cast<int>(1000 * seconds); poll(&end, 1, wait) > 0; wait = 0) {
     const ssize_t count = read(receiving_end_, part.data(), part.size());
     if (count <= 0) break;
-    unread_.insert(unread_.end(), part.begin(), part.begin() + count);
+    unread_.append(part.data(), count);
   }
   std::vector<Message> messages;
-  std::span<const std::uint8_t> rest(unread_);
+  std::string_view rest(unread_);
   for (std::size_t length = 0; rest.size() >= sizeof(length);) {
     std::memcpy(&length, rest.data(), sizeof(length));
     if (rest.size() - sizeof(length) < length) break;
-    messages.push_back(decode_message(rest.subspan(sizeof(length), length)));
-    rest = rest.subspan(sizeof(length) + length);
+    messages.push_back(decode_message(rest.substr(sizeof(length), length)));
+    rest.remove_prefix(sizeof(length) + length);
   }
-  unread_.erase(unread_.begin(), unread_.end() - std::ssize(rest));
+  unread_.erase(0, unread_.size() - rest.size());
   return messages;
 }
 

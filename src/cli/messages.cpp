@@ -1,67 +1,14 @@
+// Both ends are the same program, so plain values travel as their own bytes.
 #include "src/cli/messages.hpp"
 
-#include <nlohmann/json.hpp>
-#include <optional>
-#include <tuple>
+#include <cstring>
+#include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "src/model/fields.hpp"
 
-namespace nlohmann {
-
-template <class T>
-struct adl_serializer<std::optional<T>> {
-  static void to_json(json& out, const std::optional<T>& value) {
-    if (value) out = *value;
-  }
-  static void from_json(const json& in, std::optional<T>& value) {
-    if (!in.is_null()) in.get_to(value.emplace());
-  }
-};
-
-template <class... Types>
-struct adl_serializer<std::variant<Types...>> {
-  static void to_json(json& out, const std::variant<Types...>& value) {
-    std::visit([&](const auto& held) { out = json::array({value.index(), held}); }, value);
-  }
-  static void from_json(const json& in, std::variant<Types...>& value) {
-    std::size_t index = 0;
-    ((in.at(0) == index++ ? void(in.at(1).get_to(value.template emplace<Types>())) : void()), ...);
-  }
-};
-
-}  // namespace nlohmann
-
 namespace gpubench {
-
-namespace {
-
-// A message holds each value as a list of its members, those that a file leaves out too.
-class Packer {
- public:
-  void operator()(const char* /*key*/, const auto& member, Rules /*rules*/ = 0) { flat(member); }
-  void flat(const auto& member) { list.emplace_back(member); }
-  void flat_if(const char* /*key*/, const auto& member) { flat(member); }
-  void unsaved(const auto&... members) { (flat(members), ...); }
-
-  nlohmann::json list = nlohmann::json::array();
-};
-
-class Unpacker {
- public:
-  explicit Unpacker(const nlohmann::json& list) : list_(&list) {}
-
-  void operator()(const char* /*key*/, auto& member, Rules /*rules*/ = 0) { flat(member); }
-  void flat(auto& member) { list_->at(next_++).get_to(member); }
-  void flat_if(const char* /*key*/, auto& member) { flat(member); }
-  void unsaved(auto&... members) { (flat(members), ...); }
-
- private:
-  const nlohmann::json* list_;
-  std::size_t next_ = 0;
-};
-
-}  // namespace
 
 // These have no fields of their own in a file. The binding does not compile if one is left out.
 #define GPUBENCH_MEMBERS(Type, ...)             \
@@ -70,7 +17,7 @@ class Unpacker {
     io.unsaved(__VA_ARGS__);                    \
   }
 
-// NOLINTBEGIN(misc-use-internal-linkage): the library looks for them in their types' namespace
+// NOLINTBEGIN(misc-use-internal-linkage): they overload those of fields.hpp
 GPUBENCH_MEMBERS(LibraryReport, version, threading, kernel, doubt, has_own_threads, threads)
 GPUBENCH_MEMBERS(Aggregate, name, value, is_ratio)
 GPUBENCH_MEMBERS(CutShort, sweep, challenger)
@@ -78,40 +25,121 @@ GPUBENCH_MEMBERS(ReuseRun, sweep, position, transfer, repays_startup, calls, sec
 GPUBENCH_MEMBERS(MeasuredRow, place, row, replaces)
 GPUBENCH_MEMBERS(RowAggregate, place, aggregate)
 GPUBENCH_MEMBERS(RefinedRow, id, time)
-GPUBENCH_MEMBERS(MeasuredCeiling, ceiling, value)
 GPUBENCH_MEMBERS(LoadedLibrary, name, report)
 GPUBENCH_MEMBERS(FatalFailure, failure)
 GPUBENCH_MEMBERS(Notice, text, is_failed_write)
 GPUBENCH_MEMBERS(Progress, text)
-GPUBENCH_MEMBERS(GpuLost, is_lost)
 GPUBENCH_MEMBERS(Ending, status, message)
+// NOLINTEND(misc-use-internal-linkage)
 #undef GPUBENCH_MEMBERS
 
-template <class T>
-concept HasFields = requires(Packer& packer, const T& whole) { fields(packer, whole); };
+namespace {
 
-void to_json(nlohmann::json& out, const HasFields auto& whole) {
+/// A message has no keys, and holds every member, those that a file leaves out too.
+template <class Self>
+struct EveryMember {
+  void operator()(const char* /*key*/, auto& member, Rules /*rules*/ = 0) { unsaved(member); }
+  void flat_if(const char* /*key*/, auto& member) { unsaved(member); }
+  void unsaved(auto&... members) { (static_cast<Self*>(this)->flat(members), ...); }
+
+ private:
+  EveryMember() = default;
+  friend Self;
+};
+
+class Packer : public EveryMember<Packer> {
+ public:
+  template <class T>
+  void flat(const T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      put(&value, sizeof(value));
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      flat(value.size());
+      put(value.data(), value.size());
+    } else if constexpr (requires { value.has_value(); }) {
+      flat(value.has_value());
+      if (value) flat(*value);
+    } else if constexpr (requires { value.index(); }) {
+      flat(value.index());
+      std::visit([this](const auto& held) { this->flat(held); }, value);
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      flat(value.size());
+      for (const auto& [key, item] : value) unsaved(key, item);
+    } else if constexpr (requires { value.begin(); }) {
+      flat(value.size());
+      for (const auto& item : value) flat(item);
+    } else {
+      fields(*this, value);
+    }
+  }
+
+  Bytes bytes;
+
+ private:
+  void put(const void* from, std::size_t count) {
+    bytes.append(static_cast<const char*>(from), count);
+  }
+};
+
+class Unpacker : public EveryMember<Unpacker> {
+ public:
+  explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
+
+  template <class T>
+  T next() {
+    T value{};
+    flat(value);
+    return value;
+  }
+
+  template <class... Kinds>
+  void flat(std::variant<Kinds...>& value) {
+    auto index = next<std::size_t>();
+    ((index-- == 0 ? flat(value.template emplace<Kinds>()) : void()), ...);
+  }
+
+  template <class T>
+  void flat(T& value) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
+      std::memcpy(static_cast<void*>(&value), take(sizeof(value)).data(), sizeof(value));
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      value = take(next<std::size_t>());
+    } else if constexpr (requires { value.has_value(); }) {
+      if (next<bool>()) flat(value.emplace());
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      for (auto left = next<std::size_t>(); left > 0; --left)
+        flat(value[next<typename T::key_type>()]);
+    } else if constexpr (requires { value.emplace_back(); }) {
+      for (auto left = next<std::size_t>(); left > 0; --left) flat(value.emplace_back());
+    } else if constexpr (requires { value.begin(); }) {
+      for (auto left = next<std::size_t>(); left > 0; --left)
+        value.insert(next<typename T::value_type>());
+    } else {
+      fields(*this, value);
+    }
+  }
+
+ private:
+  std::string_view take(std::size_t count) {
+    if (count > rest_.size()) throw std::runtime_error("a message from the worker is damaged");
+    return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+  }
+
+  std::string_view rest_;
+};
+
+Bytes packed(const auto& value) {
   Packer packer;
-  fields(packer, whole);
-  out = std::move(packer.list);
+  packer.flat(value);
+  return std::move(packer.bytes);
 }
 
-void from_json(const nlohmann::json& in, HasFields auto& whole) {
-  Unpacker unpacker(in);
-  fields(unpacker, whole);
-}
-// NOLINTEND(misc-use-internal-linkage)
+}  // namespace
 
-// MessagePack, unlike JSON's text, keeps infinities and names that are not UTF-8.
-Bytes encode(const Message& message) { return nlohmann::json::to_msgpack(message); }
-Bytes encode(const PointId& point) { return nlohmann::json::to_msgpack(point); }
+Bytes encode(const Message& message) { return packed(message); }
+Bytes encode(const PointId& point) { return packed(point); }
 
-Message decode_message(std::span<const std::uint8_t> bytes) {
-  return nlohmann::json::from_msgpack(bytes).get<Message>();
-}
-
-PointId decode_point(std::span<const std::uint8_t> bytes) {
-  return nlohmann::json::from_msgpack(bytes).get<PointId>();
-}
+Message decode_message(std::string_view bytes) { return Unpacker(bytes).next<Message>(); }
+PointId decode_point(std::string_view bytes) { return Unpacker(bytes).next<PointId>(); }
 
 }  // namespace gpubench

@@ -1,11 +1,9 @@
 // What a worker tells its supervisor, and the bytes that carry it.
 #pragma once
 
-#include <cstdint>
-#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
-#include <vector>
 
 #include "src/cli/options.hpp"
 #include "src/model/recorder.hpp"
@@ -22,20 +20,18 @@ struct Progress {
 };
 
 /// The worker has recorded the failure that cost it its GPU, and ends.
-struct GpuLost {
-  bool is_lost = true;
-};
+struct GpuLost {};
 
 /// A worker that ends with neither of the last two has died.
 using Message = std::variant<Update, Notice, Progress, GpuLost, Ending>;
 
-using Bytes = std::vector<std::uint8_t>;
+using Bytes = std::string;
 
 Bytes encode(const Message& message);
 Bytes encode(const PointId& point);
 
 /// Each throws if the bytes are damaged.
-Message decode_message(std::span<const std::uint8_t> bytes);
-PointId decode_point(std::span<const std::uint8_t> bytes);
+Message decode_message(std::string_view bytes);
+PointId decode_point(std::string_view bytes);
 
 }  // namespace gpubench
