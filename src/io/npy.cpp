@@ -25,13 +25,13 @@ template <class T>
 using Number = std::conditional_t<is_half<T>, float, T>;
 
 template <class Unsigned, class Visitor>
-void visit_integer(NumberKind kind, const Visitor& visitor) {
+auto visit_integer(NumberKind kind, const Visitor& visitor) {
   if (kind == NumberKind::signed_integer) return visitor(std::make_signed_t<Unsigned>{});
-  visitor(Unsigned{});
+  return visitor(Unsigned{});
 }
 
 template <class Visitor>
-void visit_stored(NpyType type, const Visitor& visitor) {
+auto visit_stored(NpyType type, const Visitor& visitor) {
   const bool floating = type.kind == NumberKind::floating;
   if (type.bytes == 1) return visit_integer<std::uint8_t>(type.kind, visitor);
   if (type.bytes == 2)
@@ -41,15 +41,27 @@ void visit_stored(NpyType type, const Visitor& visitor) {
   return floating ? visitor(double{}) : visit_integer<std::uint64_t>(type.kind, visitor);
 }
 
-template <class To, class From>
-bool holds_exactly(From value) {
+template <class Stored>
+Number<Stored> number_at(const std::byte* bytes) {
+  Stored stored;
+  std::memcpy(&stored, bytes, sizeof(stored));
+  return stored;
+}
+
+// Each value goes through this type, so that no pair of types needs code of its own.
+using Exact = long double;
+static_assert(std::numeric_limits<Exact>::digits >= 64, "must hold any 64-bit integer");
+
+/// Returns whether a To holds the value exactly.
+template <class To>
+bool store_exactly(Exact value, std::span<std::byte> out, std::size_t index) {
   using Limits = std::numeric_limits<Number<To>>;
-  if constexpr (std::is_same_v<To, From>) return true;
-  static_assert(std::numeric_limits<long double>::digits >= 64, "must hold any 64-bit integer");
-  const auto exact = static_cast<long double>(value);
-  if (!std::isfinite(exact)) return !Limits::is_integer;
-  return exact >= Limits::lowest() && exact <= Limits::max() &&
-         static_cast<long double>(static_cast<To>(value)) == exact;
+  const bool is_finite = std::isfinite(value);
+  if (is_finite ? value < Limits::lowest() || value > Limits::max() : Limits::is_integer)
+    return false;
+  const auto stored = static_cast<To>(static_cast<Number<To>>(value));
+  view_as<To>(out)[index] = stored;
+  return !is_finite || static_cast<Exact>(stored) == value;
 }
 
 /// Follows the file's elements, giving the place of each in C order.
@@ -85,29 +97,37 @@ class Places {
   std::size_t place_ = 0;
 };
 
-template <class Stored, class To>
-void convert(std::istream& in, const NpyHeader& header, std::span<To> out, std::size_t out_parts) {
+void read_bytes(std::istream& in, std::span<std::byte> out) {
+  if (!in.read(reinterpret_cast<char*>(out.data()), std::ssize(out)))
+    throw InputError("it could not be read to its end; copy or save it again");
+}
+
+void convert(std::istream& in, const NpyHeader& header, DType dtype, std::span<std::byte> out,
+             std::size_t out_parts) {
+  const auto load = visit_stored(header.type, []<class Stored>(Stored) {
+    return +[](const std::byte* bytes) -> Exact { return number_at<Stored>(bytes); };
+  });
+  const auto store = visit_dtype(dtype, []<class To>(To) { return &store_exactly<To>; });
   const std::size_t parts = header.is_complex ? 2 : 1;
+  const std::size_t width = header.type.bytes;
   Places places(header);
   std::size_t place = 0;
   std::size_t part = 0;
-  std::vector<Stored> block;
-  for (std::size_t done = 0; done < header.size * parts; done += block.size()) {
-    block.resize(std::min<std::size_t>((header.size * parts) - done, 1 << 16));
-    if (!in.read(reinterpret_cast<char*>(block.data()), std::span(block).size_bytes())) {
-      throw InputError("it could not be read to its end; copy or save it again");
-    }
-    for (Stored& stored : block) {
-      if (header.is_byte_swapped)
-        std::ranges::reverse(std::as_writable_bytes(std::span(&stored, 1)));
-      const Number<Stored> value = stored;
+  std::vector<std::byte> block;
+  for (std::size_t left = header.size * parts * width; left > 0; left -= block.size()) {
+    block.resize(std::min<std::size_t>(left, 1 << 18));
+    read_bytes(in, block);
+    for (std::size_t offset = 0; offset < block.size(); offset += width) {
+      std::byte* const bytes = &block[offset];
+      if (header.is_byte_swapped) std::reverse(bytes, bytes + width);
       if (part == 0) place = places.next();
-      if (!holds_exactly<To>(value)) {
+      if (!store(load(bytes), out, (place * out_parts) + part)) {
+        const std::string value = visit_stored(header.type, [&]<class Stored>(Stored) {
+          return fmt::format("{}", +number_at<Stored>(bytes));
+        });
         throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}) exactly",
-                                     name_of(header.type), name_of(dtype_of<To>()), place, +value));
+                                     name_of(header.type), name_of(dtype), place, value));
       }
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a number
-      out[(place * out_parts) + part] = static_cast<To>(value);
       part = (part + 1) & (parts - 1);
     }
   }
@@ -169,13 +189,14 @@ void NpyFile::read_as(DType dtype, std::span<std::byte> out, bool is_complex,
     std::ranges::reverse(header.shape);
     header.is_fortran_order = !header.is_fortran_order;
   }
+  const std::size_t parts = is_complex ? 2 : 1;
+  const bool is_as_stored = header.type == npy_type_of(dtype) && dtype != DType::bf16 &&
+                            header.is_complex == is_complex && !header.is_byte_swapped &&
+                            !header.is_fortran_order;
   reading(path_, [&](std::istream& in) {
     in.seekg(data_offset_);
-    visit_stored(header_.type, [&]<class Stored>(Stored) {
-      visit_dtype(dtype, [&]<class To>(To) {
-        convert<Stored>(in, header, view_as<To>(out), is_complex ? 2 : 1);
-      });
-    });
+    if (is_as_stored) return read_bytes(in, out.first(header.size * parts * header.type.bytes));
+    convert(in, header, dtype, out, parts);
   });
 }
 
