@@ -50,6 +50,14 @@ inline std::string digits_of(Approximately wanted) {
          digits_of(wanted.tolerance, std::chars_format::general, 2);
 }
 
+/// Compiled once for each pair of types, and not again in each check.
+template <class Got, class Expected>
+[[gnu::cold, gnu::noinline]] std::string wrong_element(std::size_t index, Got got,
+                                                       Expected expected) {
+  return "element " + std::to_string(index) + " is " + digits_of(got) + ", expected " +
+         digits_of(expected);
+}
+
 }  // namespace detail
 
 /// The first element of `got` that differs from `expected(index)`, which gives an exact value or
@@ -71,8 +79,7 @@ Mismatch first_mismatch(std::span<T> got, const Expected& expected) {
   }
   if (first == size) return std::nullopt;
 
-  return "element " + std::to_string(first) + " is " + detail::digits_of(got[first]) +
-         ", expected " + detail::digits_of(expected(first));
+  return detail::wrong_element(first, got[first], expected(first));
 }
 
 /// Empty if they are equal.

@@ -128,12 +128,7 @@ struct Declaration {
 class Problem {
  public:
   Problem(std::size_t size, Settings settings, bool has_user_input, std::uint64_t seed = 0,
-          std::vector<Shape> input_shapes = {})
-      : size_(size),
-        settings_(std::move(settings)),
-        has_user_input_(has_user_input),
-        seed_(seed),
-        input_shapes_(std::move(input_shapes)) {}
+          std::vector<Shape> input_shapes = {});
 
   /// The number of elements in the main input.
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -142,17 +137,10 @@ class Problem {
   [[nodiscard]] bool has_user_input() const { return has_user_input_; }
 
   /// Of the `--input` file at that place, from 0. Empty if that input is to be generated.
-  [[nodiscard]] std::optional<Shape> input_shape(std::size_t place) const {
-    return place < input_shapes_.size() ? std::optional(input_shapes_[place]) : std::nullopt;
-  }
+  [[nodiscard]] std::optional<Shape> input_shape(std::size_t place) const;
 
   /// That file's number of elements, or else `generated`.
-  [[nodiscard]] std::size_t input_length(std::size_t place, std::size_t generated) const {
-    if (place >= input_shapes_.size()) return generated;
-    std::size_t length = 1;
-    for (const std::size_t extent : input_shapes_[place]) length *= extent;
-    return length;
-  }
+  [[nodiscard]] std::size_t input_length(std::size_t place, std::size_t generated) const;
 
   /// `--seed`, for work that draws random numbers itself.
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
@@ -172,19 +160,19 @@ class Problem {
   /// `element(Random)` or `element(seed, index)` generates one value, which may be complex.
   /// `--input` files replace inputs in declared order.
   template <class T, class Element>
-  Buffer<const T> input(std::string name, std::size_t size, Element element) {
-    return {add<T>(std::move(name), size, Role::input, generator<T>(element))};
+  Buffer<const T> input(std::string_view name, std::size_t size, Element element) {
+    return {add<T>(name, size, Role::input, generator<T>(element))};
   }
 
   /// Restored before every verified call, and between timed ones if that changes their time.
   template <class T, class Element>
-  Buffer<T> in_out(std::string name, std::size_t size, Element element) {
-    return {add<T>(std::move(name), size, Role::in_out, generator<T>(element))};
+  Buffer<T> in_out(std::string_view name, std::size_t size, Element element) {
+    return {add<T>(name, size, Role::in_out, generator<T>(element))};
   }
 
   template <class T>
-  Buffer<T> output(std::string name, std::size_t size) {
-    return {add<T>(std::move(name), size, Role::output, nullptr)};
+  Buffer<T> output(std::string_view name, std::size_t size) {
+    return {add<T>(name, size, Role::output, nullptr)};
   }
 
   /// Only as many elements as the call says it wrote are downloaded, verified and saved.
@@ -220,19 +208,19 @@ class Problem {
   }
 
   /// Tells the user how their files were taken.
-  void notice(std::string text) { declared_.notices.push_back(std::move(text)); }
+  void notice(std::string text);
 
   /// A CPU library that stays under this share of the arithmetic peak here is called crippled.
   void expects_share_of_peak(double share) { declared_.least_share_of_peak = share; }
 
   /// The answer points to it. Declare it only at the sizes and settings where it does less work.
-  void alternative(Alternative other) { declared_.alternative = std::move(other); }
+  void alternative(Alternative other);
 
   /// Without it, a call is taken to read each input once and write each output once.
   void cost(Cost cost) { declared_.cost = cost; }
 
   /// Without it, results are checked against those of the `serial` variant.
-  void reference(Reference reference) { declared_.reference = std::move(reference); }
+  void reference(Reference reference);
 
   /// How far a float may be from that variant's, as a share of its value or of the buffer's median
   /// magnitude, whichever is larger. The default is 1e-5 for f32, 1e-12 for f64, and two epsilons
@@ -255,50 +243,36 @@ class Problem {
 
   /// `validate` throws InputError for a user's data that the workload cannot take or check.
   /// Inputs that will be generated are empty.
-  void validate(std::function<void(const Arrays& inputs)> validate) {
-    declared_.validate = std::move(validate);
-  }
+  void validate(std::function<void(const Arrays& inputs)> validate);
 
-  void variant(Variant variant) {
-    declared_.variants.push_back(std::move(variant));
-    latest_count_ = 1;
-  }
+  void variant(Variant variant);
 
-  void cpu(std::string name, std::function<Call(Context&)> prepare) {
-    variant({.name = std::move(name), .prepare = std::move(prepare)});
-  }
+  void cpu(std::string_view name, std::function<Call(Context&)> prepare);
 
   /// Both `serial` and `openmp`. OpenMP gets one thread for the first, and all for the second.
-  void cpu(const std::function<Call(Context&)>& prepare) {
-    for (const char* name : {"serial", "openmp"}) cpu(name, prepare);
-    latest_count_ = 2;
-  }
+  void cpu(const std::function<Call(Context&)>& prepare);
 
   /// Write `prepare` as `[=](auto& context)`: a build without the library never compiles its body.
   template <const Library& Needed, class Prepare>
-  void cpu(std::string name, [[maybe_unused]] Prepare prepare) {
-    variant({.name = std::move(name), .library = &Needed});
-    if constexpr (Needed.is_built) declared_.variants.back().prepare = std::move(prepare);
+  void cpu(std::string_view name, Prepare prepare) {
+    add_variant(name, Target::cpu, Waits::maybe, &Needed,
+                if_built<Needed.is_built>(std::move(prepare)));
   }
 
   template <const Library& Needed, class Prepare>
   void cpu(const Prepare& prepare) {
-    for (const char* name : {"serial", "openmp"}) cpu<Needed>(name, prepare);
-    latest_count_ = 2;
+    add_serial_and_openmp(&Needed, if_built<Needed.is_built>(prepare));
   }
 
   /// Tells the memory plan what the variants of the last cpu() will take: from Context::scratch,
   /// and for any plan of a library.
-  void with_scratch(const std::function<std::size_t(int threads)>& bytes) {
-    for (Variant& one : latest()) one.scratch_bytes = bytes;
-  }
+  void with_scratch(const std::function<std::size_t(int threads)>& bytes);
 
   /// Write `prepare` with calling(), or as `[=](auto& context)`: a build without CUDA then never
   /// compiles its body.
   template <class Prepare>
-  void cuda(std::string name, Waits waits, [[maybe_unused]] Prepare prepare) {
-    variant({.name = std::move(name), .target = Target::gpu, .waits = waits});
-    if constexpr (built_with_cuda) declared_.variants.back().prepare = std::move(prepare);
+  void cuda(std::string_view name, Waits waits, Prepare prepare) {
+    add_variant(name, Target::gpu, waits, nullptr, if_built<built_with_cuda>(std::move(prepare)));
   }
 
   /// The variant `cuda`, for a Call that only queues work.
@@ -308,26 +282,19 @@ class Problem {
   }
 
   template <const Library& Needed, class Prepare>
-  void cuda(std::string name, Waits waits, [[maybe_unused]] Prepare prepare) {
-    variant({.name = std::move(name), .target = Target::gpu, .waits = waits, .library = &Needed});
-    if constexpr (Needed.is_built) declared_.variants.back().prepare = std::move(prepare);
+  void cuda(std::string_view name, Waits waits, Prepare prepare) {
+    add_variant(name, Target::gpu, waits, &Needed, if_built<Needed.is_built>(std::move(prepare)));
   }
 
   /// The variant declared last launches this many kernels, which may be what binds it.
-  void with_launches(std::size_t count) {
-    for (Variant& one : latest()) one.launches = count;
-  }
+  void with_launches(std::size_t count);
 
   /// The variant declared last multiplies in TF32 on the tensor cores, and so has its own
   /// reference.
-  void in_tf32(const Reference& reference) {
-    for (Variant& one : latest()) one.tf32_reference = reference;
-  }
+  void in_tf32(const Reference& reference);
 
   /// Skips the variants of the last cpu() or cuda(), unless `reason` is empty.
-  void skip_because(const std::string& reason) {
-    for (Variant& one : latest()) one.skip_reason = reason;
-  }
+  void skip_because(const std::string& reason);
 
   /// Allows --transfer=mapped and overlap. The work goes through these buffers in order: it needs
   /// no element of a streamed input beyond k to finish element k of a streamed output.
@@ -344,16 +311,29 @@ class Problem {
   }
 
   /// What to tell a user who asks for a transfer mode that these settings rule out.
-  void cannot_split(std::string reason) { declared_.why_whole = std::move(reason); }
+  void cannot_split(std::string reason);
 
   [[nodiscard]] const Declaration& declared() const { return declared_; }
 
  private:
   using Generate = decltype(BufferSpec::generate);
+  using PrepareCall = decltype(Variant::prepare);
 
-  std::span<Variant> latest() {
-    if (latest_count_ == 0) throw InputError("it describes a variant before any cpu() or cuda()");
-    return std::span(declared_.variants).last(latest_count_);
+  std::span<Variant> latest();
+  void add_variant(std::string_view name, Target target, Waits waits, const Library* library,
+                   PrepareCall prepare);
+  void add_serial_and_openmp(const Library* library, const PrepareCall& prepare);
+  /// Cold, so that the compiler spends little time on the functions that declare.
+  [[gnu::cold]] BufferSpec& add_buffer(std::string_view name, DType dtype, std::size_t size,
+                                       Role role, Generate generate);
+
+  template <bool IsBuilt, class Prepare>
+  static PrepareCall if_built([[maybe_unused]] Prepare prepare) {
+    if constexpr (IsBuilt) {
+      return prepare;
+    } else {
+      return nullptr;
+    }
   }
 
   template <class T, class Element>
@@ -375,13 +355,9 @@ class Problem {
   }
 
   template <class T>
-  std::size_t add(std::string name, std::size_t size, Role role, Generate generate) {
-    BufferSpec& buffer = declared_.buffers.emplace_back();
-    buffer.name = std::move(name);
-    buffer.dtype = dtype_of<typename PartsOf<T>::Real>();
-    buffer.size = size;
-    buffer.role = role;
-    buffer.generate = std::move(generate);
+  std::size_t add(std::string_view name, std::size_t size, Role role, Generate generate) {
+    BufferSpec& buffer =
+        add_buffer(name, dtype_of<typename PartsOf<T>::Real>(), size, role, std::move(generate));
     buffer.is_complex = PartsOf<T>::is_complex;
     const std::size_t index = declared_.buffers.size() - 1;
     if constexpr (dtype_of<typename PartsOf<T>::Real>() == DType::record) {
