@@ -150,7 +150,7 @@ bool is_standard_output(const OutputFile& file) {
           std::filesystem::equivalent(file.path, "/dev/stdout", absent));
 }
 
-/// A file that is standard output, by any name, takes the table's place there.
+/// An output file that is standard output, by any name, replaces the table there.
 void claim_standard_output(Outputs& outputs) {
   for (const OutputFile& file : outputs.files) {
     if (!is_standard_output(file)) continue;

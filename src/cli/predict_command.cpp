@@ -5,6 +5,7 @@
 #include "src/cli/process.hpp"
 #include "src/cli/publisher.hpp"
 #include "src/io/files.hpp"
+#include "src/io/strings.hpp"
 #include "src/render/report.hpp"
 #include "src/saved/reader.hpp"
 

@@ -50,7 +50,7 @@ bool Publisher::attempt(const Write& write) {
 
 std::string Publisher::render(const Results& results, Format format) const {
   if (format == Format::json) return strict_text(json_of(results));
-  return format == Format::csv ? csv_of(json_of(results)["benchmarks"]) : for_console_(results);
+  return format == Format::csv ? csv_of(results) : for_console_(results);
 }
 
 void Publisher::publish(const Results& results) {

@@ -19,7 +19,7 @@ sigset_t only(int signal) {
   return set;
 }
 
-[[noreturn]] void bear_witness(int socket) {
+[[noreturn]] void report_group_signals(int socket) {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (stream != socket) close(stream);
   }
@@ -43,7 +43,7 @@ SignalRelay::SignalRelay() {
   socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, socket_.data());
   witness_ = fork();
   close(socket_[witness_ == 0 ? 0 : 1]);
-  if (witness_ == 0) bear_witness(socket_[1]);
+  if (witness_ == 0) report_group_signals(socket_[1]);
 }
 
 SignalRelay::~SignalRelay() {

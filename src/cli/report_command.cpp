@@ -6,24 +6,13 @@
 #include "src/cli/process.hpp"
 #include "src/findings/warnings.hpp"
 #include "src/io/files.hpp"
+#include "src/io/json.hpp"
+#include "src/io/strings.hpp"
 #include "src/render/sections.hpp"
 #include "src/saved/reader.hpp"
 
 namespace gpubench {
 namespace {
-
-/// The file's own entries, so that CSV has just what was saved.
-void add_entries(const nlohmann::json& file, const std::string& name, const Pattern& filter,
-                 Json& entries) {
-  const auto add = [&](const nlohmann::json& rows) {
-    for (const auto& row : rows) {
-      if (filter.is_in(row.value("workload", ""))) entries.emplace_back(Json(row))["file"] = name;
-    }
-  };
-  add(file["benchmarks"]);
-  if (const auto& own = file["gpubench"]; own.value("recorded_gpu", nlohmann::json()).is_object())
-    add(own["recorded_gpu"]["rows"]);
-}
 
 std::string report_of(const Results& results, const Options& options) {
   if (options.report_format == ReportFormat::json) return strict_text(json_of(results));
@@ -44,7 +33,7 @@ ExitStatus report_command(const Options& options) {
   std::vector<std::string> workloads;
   std::vector<std::string> warnings;
   std::vector<std::string> reports;  // printed only if every file is good
-  Json entries = Json::array();
+  std::string csv = csv_header();
   for (const std::string& name : options.reported_runs) {
     const std::string path = own_or_shipped(name);
     const nlohmann::json file = read_json(path);
@@ -57,7 +46,7 @@ ExitStatus report_command(const Options& options) {
       warnings.push_back(source + warning.message);
     reports.emplace_back();
     if (options.report_format == ReportFormat::csv) {
-      add_entries(file, name, filter, entries);
+      csv += csv_rows_in(file, name, filter);
       continue;
     }
     if (options.reported_runs.size() > 1)
@@ -73,7 +62,7 @@ ExitStatus report_command(const Options& options) {
   for (const std::string& warning : is_markdown ? std::vector<std::string>{} : warnings)
     notice("warning: " + warning);
   print_result(options.report_format == ReportFormat::csv
-                   ? csv_of(entries)
+                   ? csv
                    : fmt::format("{}", fmt::join(reports, "\n")));
   return ExitStatus::done;
 }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double most_flops = 1e24;
 
-/// Of the program's own.
+/// Those of gpubench's top-level flags that this command takes too.
 std::vector<std::string> shared_flags(const Options& options, Command command) {
   if (command == Command::report) return {"--filter", "--verbose"};
   if (command == Command::list || command == Command::compare) return {"--filter", "--json"};

@@ -70,7 +70,7 @@ class Supervisor {
     hangs_ += hang.empty() ? 0 : 1;
     if (++deaths_ == most_deaths || hangs_ == most_hangs) {
       ending_ = {ExitStatus::failed,
-                 fmt::format("the run was ended after {}; mend those, or leave them out",
+                 fmt::format("the run was ended after {}; fix those, or leave them out",
                              hangs_ == most_hangs ? counted(hangs_, "point") + " that hung"
                                                   : counted(deaths_, "point") + " that crashed")};
     }

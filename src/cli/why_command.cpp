@@ -58,10 +58,9 @@ void publish(const trace::Trace& trace, const Options& options) {
     const auto render =
         options.report_format == ReportFormat::markdown ? why::markdown : why::console_text;
     // The program may have left a line unfinished, and its source may not be UTF-8.
-    const Json text =
+    const std::string text =
         (isatty(STDERR_FILENO) == 1 ? "\n" : "") + render(trace, diagnosis, detail_of(options));
-    static_cast<void>(
-        std::fputs(Json::parse(strict_text(text)).get<std::string>().c_str(), stderr));
+    static_cast<void>(std::fputs(valid_utf8(text).c_str(), stderr));
   }
   const std::string json = strict_text(why::json(trace, diagnosis));
   for (const OutputFile& file : options.outputs.files) write_atomically(file.path, {json});

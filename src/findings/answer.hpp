@@ -29,7 +29,7 @@ struct Answer {
   [[nodiscard]] std::vector<Kind> all() const {
     std::vector<Kind> found;
     for (const Finding& one : findings) {
-      if (const auto* held = std::get_if<Kind>(&one)) found.push_back(*held);
+      if (const auto* held = one.get_if<Kind>()) found.push_back(*held);
     }
     return found;
   }
@@ -38,7 +38,7 @@ struct Answer {
 /// `series` has rows.
 Answer answer_for(const Series& series, const Results& results);
 
-// Its parts.
+// The parts of an answer.
 
 /// Whether its CPU variants differ by more than their threads.
 bool has_cpu_versions(const Series& series);

@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "src/io/sorting.hpp"
 #include "src/io/strings.hpp"
 
 namespace gpubench {
@@ -36,8 +37,8 @@ struct Pair {
   RowTimings after{};
 };
 
-/// In order of first appearance. A point that NEW left out speaks for the rows that it had, and a
-/// failed one that had none stands for itself.
+/// In order of first appearance. If NEW skipped a point, each of that point's rows gets the
+/// reason. A failed point that has no rows on either side gets a row of its own.
 std::vector<Pair> pairs_of(const Runs& before, const Runs& after) {
   std::vector<Pair> pairs;
   std::unordered_map<std::string_view, std::size_t> places;
@@ -259,7 +260,7 @@ Comparison compare(const Runs& before, const Runs& after, Policy policy,
     if (!row.reason.empty()) row.verdict = std::min(row.verdict, Change::missing);
   }
   judge_by_fastest(matched, places, comparison);
-  std::stable_sort(comparison.rows.begin(), comparison.rows.end(), is_worse);
+  sort_stably(comparison.rows, is_worse);
   return comparison;
 }
 

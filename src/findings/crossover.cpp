@@ -48,8 +48,9 @@ void join_borderline_positions(Speedups& speedups, Lead lead) {
   }
 }
 
-/// A lead between two of the other side's may be a slow spell of the machine, so it must be sure.
-void level_unsure_humps(Speedups& speedups) {
+/// A win between two losses, or the reverse, may be a slow spell of the machine. So it counts as
+/// level unless its confidence interval leaves out 1.
+void level_unsure_reversals(Speedups& speedups) {
   const auto is_sure = [](const Entry& one) {
     return is_surely_faster(one) || one.second.speedup.high < 1;
   };
@@ -159,7 +160,7 @@ bool Outcome::has(Lead lead) const {
 }
 
 Crossover find_crossover(Speedups speedups, Pairing pairing) {
-  level_unsure_humps(speedups);
+  level_unsure_reversals(speedups);
   // Level comes first, so that a lead never grows over sizes that could as well be either's.
   for (const Lead lead : {Lead::level, Lead::behind, Lead::ahead})
     join_borderline_positions(speedups, lead);
@@ -198,8 +199,9 @@ const Crossover* threads_crossover(const Crossovers& all) {
 }
 
 double best_speedup(const Speedups& speedups) {
-  return std::ranges::max(
-      speedups | std::views::transform([](const Entry& one) { return one.second.speedup.median; }));
+  double best = 0;
+  for (const auto& [position, estimate] : speedups) best = std::max(best, estimate.speedup.median);
+  return best;
 }
 
 bool was_cut_short(const Crossover& crossover, const Series& series, const Results& results) {

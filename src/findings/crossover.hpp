@@ -1,5 +1,5 @@
-// Who leads over which sizes, and where the sides break even. Along a parameter, its values stand
-// for the sizes.
+// Who leads over which sizes, and where the sides break even. In a sweep of a parameter, read
+// its values for "sizes".
 #pragma once
 
 #include <cstddef>
@@ -89,7 +89,7 @@ std::set<std::size_t> unconfirmed_positions(const Crossover& crossover);
 /// Which positions may be measured besides those that have been.
 enum class Between : std::uint8_t { any, powers_of_two, none };
 
-/// Where the sides should take turns next: those, and around each crossing and change of lead.
+/// Where to measure next: the unconfirmed positions, and around each crossing and change of lead.
 std::set<std::size_t> next_positions(const Crossover& crossover, Between between);
 
 }  // namespace gpubench

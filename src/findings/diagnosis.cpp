@@ -1,8 +1,8 @@
 #include "src/findings/diagnosis.hpp"
+#include "src/io/sorting.hpp"
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <span>
 
 namespace gpubench::why {
@@ -16,7 +16,7 @@ using trace::Trace;
 
 // Shares of the work, which is the run without its imports and its start-up.
 constexpr double trouble = 0.3;
-constexpr double lesser_trouble = 0.2;  // beside a greater
+constexpr double lesser_trouble = 0.2;  // for a cause other than the greatest
 constexpr double start_up_over_work = 8;
 
 // What recurs grows with the job, and what the author times is what they care about. So those
@@ -30,12 +30,8 @@ constexpr double least_missed = 50e-6;       // by one timing
 constexpr double least_missed_share = 0.02;  // of the GPU's time
 constexpr double main_timing = 1.0 / 3;      // of the same
 
-constexpr std::array kinds_of_causes{Kind::start_up, Kind::launches,    Kind::waits,
-                                     Kind::copies,   Kind::allocations, Kind::small_grid,
-                                     Kind::host,     Kind::kernels};
-
 Finding sum_of(Cause cause, const Trace& trace) {
-  Finding found{kinds_of_causes.at(static_cast<std::size_t>(cause))};
+  Finding found{cause};
   std::map<trace::Place, Line> lines;
   for (const Share& share : trace.shares) {
     if (share.cause != cause) continue;
@@ -47,9 +43,9 @@ Finding sum_of(Cause cause, const Trace& trace) {
     line.tally.add(share.tally);
     if (share.tally.time >= line.main.tally.time) line.main = share;
   }
-  for (const Line& line : std::views::values(lines)) found.lines.push_back(line);
+  for (const auto& [place, line] : lines) found.lines.push_back(line);
   // Time that no line is known for counts for less, as it may be that of several.
-  std::ranges::stable_sort(found.lines, std::greater(), [](const Line& line) {
+  sort_stably(found.lines, std::greater(), [](const Line& line) {
     return line.tally.time * (line.place.is_known() ? 1 : 0.25);
   });
   found.saving = found.tally.time - (cause == Cause::small_grid ? found.tally.used : 0);
@@ -98,7 +94,7 @@ std::optional<Stopwatch> early_timer(const Trace& trace) {
   });
 }
 
-/// A program that times its warm-up and then its work knows what it does.
+/// A timing that is mostly start-up, unless the program times its real work separately.
 std::optional<Stopwatch> timer_of_start_up(const Trace& trace) {
   double timed_well = 0;
   for (const Stopwatch& one : trace.stopwatches) {
@@ -127,11 +123,10 @@ double recurring(const Finding& one) {
 
 /// The part that lies in the program's own timings of the GPU.
 double timed(const Finding& one, const Trace& trace) {
-  const auto cause = std::ranges::find(kinds_of_causes, one.kind) - kinds_of_causes.begin();
   double time = 0;
   for (const Stopwatch& timing : trace.stopwatches) {
     if (is_a_timing(timing) && timing.intervals.gpu_time > 0)
-      time += timing.intervals.spent.at(cause);
+      time += timing.intervals.spent.at(static_cast<std::size_t>(one.kind));
   }
   return std::min(time, one.saving);
 }
@@ -216,14 +211,14 @@ Diagnosis diagnose(const Trace& trace) {
   if (is_blind || (all.unseen_time > 0 && all.unseen_time > trace.gpu_time))
     return {.unseen_time = trace.wall_time};
   std::vector<Finding>& found = all.findings;
-  for (std::size_t k = 0; k < kinds_of_causes.size(); ++k)
+  for (int k = 0; k <= static_cast<int>(Cause::kernels); ++k)
     found.push_back(sum_of(static_cast<Cause>(k), trace));
 
   // A run that a kernel broke did not do what its author meant to time.
   if (!trace.failure || (trace.launches > 0 && !trace::is_kernel_fault(trace.failure->status))) {
     judge(found, trace);
     if (const auto early = early_timer(trace)) {
-      // What is done only once is then beside the point.
+      // Beside a wrong timing, only costs that recur still need action.
       for (Finding& one : found) one.needs_action &= one.weight > 2 * one.saving;
       found.push_back(about_line(Kind::early_timer, early->end, ""));
       found.back().stopwatch = early;
@@ -234,7 +229,7 @@ Diagnosis diagnose(const Trace& trace) {
     found.push_back(about_line(Kind::cuda_error, trace.failure->launch, trace.failure->kernel));
   std::erase_if(found, [](const Finding& one) { return !one.needs_action && one.tally.time <= 0; });
   const bool is_healthy = std::ranges::none_of(found, &Finding::needs_action);
-  std::ranges::stable_sort(found, std::greater(), [&](const Finding& one) {
+  sort_stably(found, std::greater(), [&](const Finding& one) {
     return std::pair(urgency(one, is_healthy), one.needs_action ? one.weight : one.tally.time);
   });
   return all;

@@ -26,8 +26,8 @@ struct Finding {
   double weight = 0;            ///< for the order of those that need action
   double compiling = 0;         ///< of start-up
   bool compiles_again = false;  ///< over and over, on its first line
-  std::optional<trace::Stopwatch> stopwatch{};  ///< which this misleads
-  double true_time = 0;                         ///< what that should have read
+  std::optional<trace::Stopwatch> stopwatch{};  ///< the program's own timing that is wrong
+  double true_time = 0;                         ///< what that timing should have read
 
   [[nodiscard]] Line first_line() const { return lines.empty() ? Line{} : lines.front(); }
 };

@@ -1,8 +1,10 @@
 // Each kind of thing that an answer can say, as data. render/wording.cpp has the words for each.
 #pragma once
 
+#include <any>
 #include <chrono>
-#include <variant>
+#include <concepts>
+#include <utility>
 
 #include "src/findings/crossover.hpp"
 #include "src/findings/limits.hpp"
@@ -20,7 +22,7 @@ std::string name_of(Data data);
 void list_figures(auto& io, std::string_view names, const auto&... figures) {
   const auto keys = split(names, ',');
   auto key = keys.begin();
-  (io(*key++, figures), ...);
+  (io((key++)->c_str(), figures), ...);
 }
 
 // The members that the JSON has, under their own names; and for a finding, its `kind` there.
@@ -79,7 +81,7 @@ struct OnlyVariant {
   GPUBENCH_FINDING("one-side", variant, size, time)
 };
 
-// Why.
+// Why each side takes the time that it does.
 
 struct LaunchLatency {
   Seconds call_time;
@@ -157,7 +159,7 @@ struct WeakF64 {
   GPUBENCH_FINDING("float32", times_slower)
 };
 
-// Of functions.
+// Findings that only a race of Python functions has.
 
 struct Traced {
   std::string variant;
@@ -318,12 +320,34 @@ struct Doubt {
   GPUBENCH_FINDING("doubt", warning, message)
 };
 
-using Any =
-    std::variant<GpuAgainstCpu, TwoVariants, FastestVariants, Threads, OnlyVariant, LaunchLatency,
-                 CostlyCopies, Limits, CpuLibrary, RecordedCpu, KeepData, OtherAlgorithm,
-                 BatchCalls, WeakF64, Traced, NotTraced, GrowingLaunches, AtFault, MeasuredFix,
-                 OwnCrossover, NextStep, Tf32, FastestWithCopies, SlowFirstCall, TunedCode,
-                 NotTimed, NotVerified, SizeIgnored, NoGpu, Note, Disturbed, Doubt>;
+/// A closed choice, as std::variant is, which for so many kinds takes many seconds to compile.
+template <class... Kinds>
+class OneOf {
+ public:
+  template <class Kind>
+    requires(std::same_as<Kind, Kinds> || ...)
+  OneOf(Kind held) : held_(std::move(held)) {}  // NOLINT(google-explicit-constructor): as a variant
+
+  /// Null if it holds another kind.
+  template <class Kind>
+  [[nodiscard]] const Kind* get_if() const {
+    return std::any_cast<Kind>(&held_);
+  }
+
+  /// `visitor` must take every kind.
+  void visit(const auto& visitor) const {
+    ((get_if<Kinds>() != nullptr ? visitor(*get_if<Kinds>()) : void()), ...);
+  }
+
+ private:
+  std::any held_;
+};
+
+using Any = OneOf<GpuAgainstCpu, TwoVariants, FastestVariants, Threads, OnlyVariant, LaunchLatency,
+                  CostlyCopies, Limits, CpuLibrary, RecordedCpu, KeepData, OtherAlgorithm,
+                  BatchCalls, WeakF64, Traced, NotTraced, GrowingLaunches, AtFault, MeasuredFix,
+                  OwnCrossover, NextStep, Tf32, FastestWithCopies, SlowFirstCall, TunedCode,
+                  NotTimed, NotVerified, SizeIgnored, NoGpu, Note, Disturbed, Doubt>;
 
 }  // namespace finding
 

@@ -12,7 +12,7 @@ constexpr double far_slower_at_first = 10;
 
 double seconds_of(const Row& row) { return time_of(row).median; }
 
-/// Beside others, whose best the answer's first lines go by.
+/// Each GPU function's own crossover, as the answer's first lines have only the fastest's.
 void add_own_crossovers(const Crossovers& all, Findings& found) {
   std::map<std::string, finding::OwnCrossover> own;
   for (const Crossover& race : all) {
@@ -33,7 +33,7 @@ void add_next_step(const Series& series, Findings& found) {
                                        Seconds(seconds_of(*row))});
 }
 
-/// Those that took far longer than the calls after them.
+/// First calls that took far longer than the calls after them.
 void add_first_calls(const Series& series, const Results& results, Findings& found) {
   std::map<std::string, finding::SlowFirstCall> slow;
   for (const auto& [point, prepare, call] : results.first_calls) {

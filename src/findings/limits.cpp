@@ -16,7 +16,7 @@ struct Term {
   double amount = 1;
 };
 
-/// Terms that must follow one another.
+/// Terms that cannot overlap, so that their times add up.
 struct Chain {
   Bound bound;
   std::vector<Term> terms;

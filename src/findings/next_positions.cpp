@@ -40,7 +40,7 @@ std::set<std::size_t> positions_between(std::size_t low, std::size_t high, std::
   }
 }
 
-/// All that its interval holds, more across it, and one more in each of its end steps.
+/// The measured positions in the crossing's interval, new ones across it, and one near each end.
 std::set<std::size_t> positions_for(const Crossing& crossing, const Speedups& speedups,
                                     Between between) {
   const auto low = speedups.find(crossing.low);

@@ -109,7 +109,7 @@ std::size_t position_of(const PointId& point, const Series& series) {
 
 const Row* row_for(const Series& series, const RowId& like, std::size_t position) {
   const auto found = std::ranges::find_if(series.rows, [&](const Row* row) {
-    return kind_of(row->id) == kind_of(like) && position_of(row->id.point, series) == position;
+    return position_of(row->id.point, series) == position && kind_of(row->id) == kind_of(like);
   });
   return found == series.rows.end() ? nullptr : *found;
 }

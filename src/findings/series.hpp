@@ -55,7 +55,7 @@ bool ignores_size(const Series& series);
 /// Only these positions, and those between.
 Series part_of(Series series, std::size_t from, std::size_t to);
 
-/// Where a variant is missing that was timed at other sizes, or that no other can stand in for.
+/// Positions that lack a variant which was timed elsewhere, or which no other can replace.
 struct NoVerdict {
   std::set<std::size_t> positions;
   const Skipped* first;

@@ -1,4 +1,5 @@
 #include "src/findings/speedups.hpp"
+#include "src/io/sorting.hpp"
 
 #include <algorithm>
 #include <array>
@@ -38,7 +39,7 @@ std::vector<Side> versions_of(const Series& series, Target target) {
     sides.push_back(side_of(target, point.variant));
     sides.back().role = point.role;
   }
-  std::ranges::stable_sort(sides, {}, &Side::role);
+  sort_stably(sides, std::less(), &Side::role);
   return sides;
 }
 

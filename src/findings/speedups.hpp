@@ -70,7 +70,7 @@ constexpr double worth_a_port = 1.25;
 /// A larger one counts however noisy it is, unless other work disturbed it.
 constexpr double beyond_doubt = 1.5;
 
-/// Otherwise, its interval must leave out 1.
+/// A speed-up between those two limits counts only if its confidence interval leaves out 1.
 Lead lead_of(const Estimate& speedup, bool is_disturbed = false);
 
 struct SpeedupEstimate {

@@ -93,7 +93,7 @@ std::optional<Warning> disturbed_by(Disturbance disturbance, const Results& resu
   return std::nullopt;
 }
 
-/// The tensor cores are all that the kernels use beyond the oldest architecture.
+/// Kernels that were compiled for an older architecture lose only the use of the tensor cores.
 std::optional<Warning> older_architecture(const GpuInfo& gpu) {
   const int fastest = gpu.compute_capability.starts_with("8.") ? 80 : 90;
   if (!gpu.has_f64_tensor_cores || gpu.compiled_for >= fastest) return std::nullopt;

@@ -15,11 +15,6 @@
 
 namespace gpubench {
 
-constexpr std::size_t largest_json_bytes = std::size_t{1} << 30;
-constexpr std::size_t most_json_containers = 10'000'000;
-constexpr std::size_t most_json_values = 50'000'000;
-constexpr std::size_t deepest_json = 64;
-
 using KeySet = std::unordered_set<std::string>;
 
 /// Takes the entries of the list `benchmarks` one at a time, with only these keys, and leaves that
@@ -32,6 +27,9 @@ struct RowSink {
 /// Takes UTF-8, with or without a byte-order mark, and UTF-16 with one. The bare words that
 /// printers have for NaN and the infinities become null.
 nlohmann::json read_json(const std::filesystem::path& path, const RowSink* rows = nullptr);
+
+/// Throws if it is the result of another benchmarking tool, which it names.
+void refuse_other_tools(const nlohmann::json& file, const std::filesystem::path& path);
 
 /// `cause` follows the file's name.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause);

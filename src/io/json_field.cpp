@@ -3,12 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
 namespace gpubench {
 
 using nlohmann::json;
+
+void refuse_other_tools(const json& file, const std::filesystem::path& path) {
+  // Each tool is known by a value that only its files have.
+  constexpr std::array<std::pair<const char*, const char*>, 6> tools{{
+      {"pytest-benchmark", "/machine_info"},
+      {"hyperfine", "/results/0/command"},
+      {"asv", "/result_columns"},
+      {"NVBench", "/meta/version/nvbench"},
+      {"JMH", "/0/jmhVersion"},
+      {"BenchmarkDotNet", "/HostEnvironmentInfo"},
+  }};
+  for (const auto& [tool, place] : tools) {
+    if (file.contains("context") || !file.contains(json::json_pointer(place))) continue;
+    refuse_file(path, fmt::format("is a result of {}, and not in Google Benchmark's format; use "
+                                  "that tool to show or compare it",
+                                  tool));
+  }
+}
 
 void Field::refuse(const std::string& expected) const {
   std::string found = value_->is_structured() ? fmt::format("an {}", value_->type_name())

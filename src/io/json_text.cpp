@@ -22,6 +22,11 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
+constexpr std::size_t largest_json_bytes = std::size_t{1} << 30;
+constexpr std::size_t most_json_containers = 10'000'000;
+constexpr std::size_t most_json_values = 50'000'000;
+constexpr std::size_t deepest_json = 64;
+
 std::string bytes_of(const fs::path& path) {
   std::error_code no_size;  // a pipe has none
   const std::size_t known = fs::file_size(path, no_size);
@@ -165,24 +170,6 @@ class Builder final : public json::json_sax_t {
   std::size_t containers_ = 0;
   bool is_in_rows_ = false;
 };
-
-/// Each tool is known by a value that only its files have.
-void refuse_other_tools(const json& file, const fs::path& path) {
-  constexpr std::array<std::pair<const char*, const char*>, 6> tools{{
-      {"pytest-benchmark", "/machine_info"},
-      {"hyperfine", "/results/0/command"},
-      {"asv", "/result_columns"},
-      {"NVBench", "/meta/version/nvbench"},
-      {"JMH", "/0/jmhVersion"},
-      {"BenchmarkDotNet", "/HostEnvironmentInfo"},
-  }};
-  for (const auto& [tool, place] : tools) {
-    if (file.contains("context") || !file.contains(json::json_pointer(place))) continue;
-    refuse_file(path, fmt::format("is a result of {}, and not in Google Benchmark's format; use "
-                                  "that tool to show or compare it",
-                                  tool));
-  }
-}
 
 }  // namespace
 

@@ -112,4 +112,14 @@ bool Pattern::is_in(const std::string& name) const {
   return regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
 }
 
+std::string first_group_in(const std::string& text, const char* pattern) {
+  regex_t compiled{};
+  std::array<regmatch_t, 3> groups{};
+  if (regcomp(&compiled, pattern, REG_EXTENDED) != 0) return "";
+  const bool matches = regexec(&compiled, text.c_str(), groups.size(), groups.data(), 0) == 0;
+  regfree(&compiled);
+  const auto [start, end] = groups[groups[1].rm_so >= 0 ? 1 : 2];
+  return matches && start >= 0 ? text.substr(start, end - start) : "";
+}
+
 }  // namespace gpubench

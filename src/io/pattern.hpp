@@ -22,4 +22,8 @@ class Pattern {
   regex_t compiled_{};
 };
 
+/// What the first of its groups that takes part in a match holds, or empty. `pattern` is the
+/// program's own, and has at most two groups.
+std::string first_group_in(const std::string& text, const char* pattern);
+
 }  // namespace gpubench

@@ -23,7 +23,7 @@ constexpr int rounds = 8000;
 constexpr int pieces_each = 128;
 
 // A hypervisor may put two threads on one core for a while, which is no limit of the hardware. So
-// the ceilings of a team take turns for this long, and the best median of each stands.
+// the ceilings of a team take turns for this long, and the best median of each is kept.
 constexpr double turns_for_each = 0.25;
 constexpr double turns_for_all = 0.8;
 

@@ -39,8 +39,8 @@ namespace gpubench {
   EACH(upload_pageable, bandwidth, "Upload, pageable")                            \
   EACH(download_pinned, bandwidth, "Download, pinned")                            \
   EACH(download_pageable, bandwidth, "Download, pageable")                        \
-  EACH(trip_pinned, latency, "Two small copies add, pinned")                      \
-  EACH(trip_pageable, latency, "Two small copies add, pageable")                  \
+  EACH(trip_pinned, latency, "Small upload and download, pinned")                 \
+  EACH(trip_pageable, latency, "Small upload and download, pageable")             \
   EACH(upload_pageable_64k, bandwidth, "Upload, pageable, 64 KiB")                \
   EACH(upload_pageable_1m, bandwidth, "Upload, pageable, 1 MiB")                  \
   EACH(upload_pageable_16m, bandwidth, "Upload, pageable, 16 MiB")                \
@@ -55,7 +55,7 @@ namespace gpubench {
   EACH(download_repeated_512k, bandwidth, "Pageable downloads in a row, 512 KiB") \
   EACH(download_repeated_4m, bandwidth, "Pageable downloads in a row, 4 MiB")     \
   EACH(download_repeated_32m, bandwidth, "Pageable downloads in a row, 32 MiB")   \
-  EACH(trip_staged, latency, "Two small copies add, staged")                      \
+  EACH(trip_staged, latency, "Small upload and download, staged")                 \
   EACH(upload_staged_64k, bandwidth, "Upload, staged, 64 KiB")                    \
   EACH(upload_staged_1m, bandwidth, "Upload, staged, 1 MiB")                      \
   EACH(upload_staged_16m, bandwidth, "Upload, staged, 16 MiB")                    \
@@ -64,7 +64,7 @@ namespace gpubench {
   EACH(download_staged_1m, bandwidth, "Download, staged, 1 MiB")                  \
   EACH(download_staged_16m, bandwidth, "Download, staged, 16 MiB")                \
   EACH(download_staged, bandwidth, "Download, staged")                            \
-  EACH(both_ways, bandwidth, "Both ways at once, in all")                         \
+  EACH(both_ways, bandwidth, "Upload and download at once")                       \
   EACH(pinning, bandwidth, "Allocating pinned memory")                            \
   EACH(gpu_read, bandwidth, "Memory read")                                        \
   EACH(gpu_copy, bandwidth, "Memory copy, read plus write")                       \

@@ -71,7 +71,7 @@ inline std::string name_of(Fix fix) {
   return names.at(static_cast<std::size_t>(fix));
 }
 
-/// The others are timed with the data on the GPU.
+/// The other fixes are timed with the data on the GPU.
 inline bool is_timed_with_copies(Fix fix) { return fix == Fix::staged; }
 
 }  // namespace gpubench

@@ -27,7 +27,7 @@ inline bool has_phases(Transfer transfer) {
   return transfer == Transfer::pinned || transfer == Transfer::pageable;
 }
 
-/// The others need streamed buffers.
+/// The other transfer modes need buffers that the workload declared with streams().
 inline bool suits_any_workload(Transfer transfer) {
   return has_phases(transfer) || transfer == Transfer::staged;
 }

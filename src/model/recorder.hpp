@@ -27,7 +27,7 @@ struct RefinedRow {
   Estimate time{};
 };
 
-/// Of two measurements of a ceiling, the better stands.
+/// Of two measurements of a ceiling, the better is kept.
 struct MeasuredCeiling {
   Ceiling ceiling{};
   double value = 0;
@@ -38,7 +38,7 @@ struct LoadedLibrary {
   LibraryReport report{};
 };
 
-/// One that its process did not survive, or not with a working GPU.
+/// A failure that killed the worker process, or left it without a working GPU.
 struct FatalFailure {
   Skipped failure{};
 };

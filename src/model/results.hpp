@@ -196,7 +196,7 @@ struct RunSettings {
 struct Description {
   std::string summary;
   std::string size_means;
-  std::vector<std::string> replaced_params{};  ///< of generated data, for which files stand
+  std::vector<std::string> replaced_params{};  ///< shape generated data, which --input replaced
   std::string unit{};                          ///< what a size counts, if the user has said
 };
 

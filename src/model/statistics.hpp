@@ -15,8 +15,8 @@ constexpr std::size_t samples_for_95_percent = 6;
 
 double median_of(std::vector<double> values);
 
-/// The interval comes from order statistics, so it assumes nothing about the distribution. Fewer
-/// samples than that cannot reach 95% so, and get Student's.
+/// The interval comes from order statistics, so it assumes nothing about the distribution. Under
+/// six samples, those cannot reach 95%, and Student's t interval is used.
 Estimate estimate_median(std::vector<double> samples);
 
 /// The trimmed geometric mean, with Student's interval for that many values. One has none.

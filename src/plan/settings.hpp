@@ -32,7 +32,7 @@ std::optional<std::string> choice_meant_for_others(const Workload& workload,
 SeriesId series_for(const Workload& workload, DType dtype, const Selection& selection,
                     const std::vector<NpyFile>& files);
 
-/// Those that shape only generated data, for which the first `files` inputs stand.
+/// The parameters that shape only generated data, which the first `files` inputs replace.
 std::vector<std::string> replaced_params(const Workload& workload, std::size_t files);
 
 /// Throws InputError. For an image and the like, that has the Python which runs `workload` on it,

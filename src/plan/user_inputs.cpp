@@ -5,6 +5,7 @@
 
 #include "gpubench/errors.hpp"
 #include "src/io/numbers.hpp"
+#include "src/io/sorting.hpp"
 #include "src/plan/settings.hpp"
 
 namespace gpubench {
@@ -175,7 +176,7 @@ Case UserInputs::case_in_best_type(const Workload& workload, const Selection& se
   std::vector<const Implementation*> types;
   types.reserve(workload.types.size());
   for (const Implementation& type : workload.types) types.push_back(&type);
-  std::ranges::stable_sort(types, {}, worst_distance);
+  sort_stably(types, std::less(), worst_distance);
 
   std::string first_refusal;
   for (const Implementation* type : types) {

@@ -75,7 +75,7 @@ std::string headline(const Comparison& comparison) {
                      comparison.new_files.size());
 }
 
-/// The last line, where only noise stands between the comparison and a slower row. Else empty.
+/// The last line, if a row is past the threshold but within its noise, and none failed. Else empty.
 std::string doubt(const Comparison& comparison) {
   const std::size_t count = comparison.excused_by_noise();
   if (count == 0 || comparison.count(Change::failed) + comparison.count(Change::slower) > 0)
@@ -104,7 +104,8 @@ std::vector<std::string> remarks(const Comparison& comparison, bool shows_all) {
                            crossover_text(moved.before), crossover_text(moved.after));
       });
   if (!shows_all && lines.size() > most_crossovers) {
-    lines[most_crossovers] = fmt::format("So did {} more.", lines.size() - most_crossovers);
+    lines[most_crossovers] =
+        fmt::format("{} more moved, which --all shows.", lines.size() - most_crossovers);
     lines.resize(most_crossovers + 1);
   }
   std::ranges::move(notes_on(comparison), std::back_inserter(lines));

@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr double picosecond = 1e-12;
 
-/// To the picosecond, which keeps files short and loses nothing measurable.
+/// Rounded to the picosecond, which keeps files short and loses nothing measurable.
 inline double nanoseconds(double seconds) { return std::round(seconds * 1e12) / 1e3; }
 
 inline double four_decimals(double value) { return std::round(value * 1e4) / 1e4; }
@@ -28,11 +28,9 @@ Json encoded(const T& value, Rules rules = 0);
 class FieldWriter {
  public:
   template <class T>
-  void operator()(const std::string& key, const T& member, Rules rules = 0) {
-    Json value = encoded(member, rules);
-    const bool is_empty = (rules & (rule::omitted | rule::nullable)) != 0 && value == encoded(T{});
-    if (is_empty) value = nullptr;
-    if (!is_empty || (rules & rule::nullable) != 0) object[key] = std::move(value);
+  void operator()(const char* key, const T& member, Rules rules = 0) {
+    const bool may_lack = (rules & (rule::omitted | rule::nullable)) != 0;
+    put(key, encoded(member, rules), may_lack ? encoded(T{}) : Json(), rules);
   }
   void flat(const auto& member) {
     if constexpr (requires { member.figures(*this); }) {
@@ -47,6 +45,9 @@ class FieldWriter {
   void unsaved(const auto&... /*members*/) {}
 
   Json object = Json::object();
+
+ private:
+  void put(const char* key, Json value, const Json& empty, Rules rules);
 };
 
 template <class T>
@@ -80,9 +81,10 @@ Json encoded(const T& value, Rules rules) {
 }
 
 /// Strict JSON in any locale, even if a file's name was not UTF-8.
-inline std::string strict_text(const Json& value) {
-  return value.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string strict_text(const Json& value);
+
+/// With a replacement character for whatever is not UTF-8.
+std::string valid_utf8(const std::string& text);
 
 /// The result file: Google Benchmark's format, with one more top-level key.
 Json json_of(const Results& results);

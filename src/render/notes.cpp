@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "src/io/numbers.hpp"
+#include "src/io/sorting.hpp"
 #include "src/io/strings.hpp"
 
 namespace gpubench {
@@ -59,7 +60,7 @@ std::string first_calls(const Series& series, const Results& results) {
   std::vector<std::string> variants;
   std::map<std::string, std::vector<std::string>> times;
   auto calls = results.first_calls;
-  std::ranges::stable_sort(calls, {}, [](const FirstCall& first) { return first.point.target; });
+  sort_stably(calls, std::less(), [](const FirstCall& first) { return first.point.target; });
   for (const FirstCall& first : calls) {
     if (series.rows.empty() || first.point.series != series.rows[0]->id.point.series) continue;
     const std::string variant = variant_text(first.point, results);

@@ -10,6 +10,7 @@
 #include "src/findings/cards.hpp"
 #include "src/findings/comparison.hpp"
 #include "src/findings/prediction.hpp"
+#include "src/io/pattern.hpp"
 #include "src/render/json.hpp"
 
 namespace gpubench {
@@ -36,7 +37,12 @@ std::string markdown_list(const std::vector<std::string>& items);
 
 /// A result file's rows, in the columns of Google Benchmark's CSV and then gpubench's own. No text
 /// can act as a formula.
-std::string csv_of(const Json& entries);
+std::string csv_of(const Results& results);
+
+/// The same in parts, for saved files: just what was saved, with any recorded GPU's rows too.
+std::string csv_header();
+std::string csv_rows_in(const nlohmann::json& file, const std::string& name,
+                        const Pattern& workloads);
 
 /// For `gpubench list`.
 std::string catalogue_text(const std::vector<const Workload*>& workloads);

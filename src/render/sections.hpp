@@ -61,7 +61,7 @@ inline constexpr const char* interrupted_note =
 /// one transfer mode shows its upload and download.
 Grid table_of(const Series& series, const Results& results, Detail detail);
 
-/// What stands under a series' table: how it was checked and run, and what it left out.
+/// The notes under a series' table: how it was checked and run, and what it left out.
 std::vector<std::string> notes_on(const Series& series, const Results& results, Detail detail);
 
 struct Summary {

@@ -119,7 +119,7 @@ std::optional<Summary> summary_of(const Results& results, Detail detail) {
   std::vector<SummaryLine> lines;
   for (Series& series : along_all_axes(results)) {
     auto crossovers = crossovers_of(series);
-    std::erase_if(crossovers, [](const Crossover& one) {  // those of named variants have no column
+    std::erase_if(crossovers, [](const Crossover& one) {  // named variants have no column
       return !is_gpu_against_cpu(one.pairing) &&
              one.pairing.challenger.role != VariantRole::all_threads;
     });

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "src/io/numbers.hpp"
+#include "src/io/sorting.hpp"
 #include "src/model/statistics.hpp"
 
 namespace gpubench {
@@ -56,7 +57,7 @@ std::vector<Column> columns_of(const Series& series, Detail detail) {
   // The CPU first, then each GPU variant with the columns under its plain name together.
   std::vector<std::string> groups{"CPU"};
   for (const Column& column : columns) groups.push_back(column.heading.group);
-  std::ranges::stable_sort(columns, {}, [&](const Column& column) {
+  sort_stably(columns, std::less(), [&](const Column& column) {
     return std::ranges::find(groups, column.heading.group);
   });
   return columns;

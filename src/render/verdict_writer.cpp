@@ -165,11 +165,14 @@ Json answers(const Results& results) {
       const Line line = line_for(finding, answer.series, results);
       entry["lines"].push_back({{"label", line.label}, {"text", line.text}});
       if (!line.code.empty()) entry["lines"].back()["code"] = line.code;
-      Json fields{
-          {"kind", std::visit([](const auto& one) -> std::string { return one.kind; }, finding)},
-          {"text", text_of(line)}};
-      fields.update(encoded(finding));
-      entry["findings"].push_back(std::move(fields));
+      FieldWriter writer;
+      const std::string text = text_of(line);
+      finding.visit([&](const auto& one) {
+        writer("kind", std::string(one.kind));
+        writer("text", text);
+        writer.flat(one);
+      });
+      entry["findings"].push_back(std::move(writer.object));
     }
     entries.push_back(std::move(entry));
   }

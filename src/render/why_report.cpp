@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <regex>
 
 #include "src/io/numbers.hpp"
+#include "src/io/pattern.hpp"
+#include "src/io/sorting.hpp"
 #include "src/io/strings.hpp"
 #include "src/render/why.hpp"
 
@@ -44,7 +45,7 @@ std::string opening(const Trace& trace) {
   if (trace.launches == 0) return text;
   text += fmt::format(" The {} worked for {}", trace.gpu ? trace.gpu->name : "GPU",
                       format_time(trace.gpu_time));
-  if (trace.gpu_processes > 1) text += fmt::format(", going by {} processes", trace.gpu_processes);
+  if (trace.gpu_processes > 1) text += fmt::format(", across {} processes", trace.gpu_processes);
   return text + '.';
 }
 
@@ -56,7 +57,7 @@ std::string breakdown(const Trace& trace, const Diagnosis& diagnosis) {
   for (const Finding& one : diagnosis.findings)
     parts.emplace_back(one.tally.time,
                        name_of(one.kind == Kind::no_gpu_work ? Kind::host : one.kind));
-  std::ranges::sort(parts, std::greater());
+  sort_stably(parts, std::greater());
   std::vector<std::string> shown;
   double rest = 0;
   for (const auto& [time, name] : parts) {
@@ -81,9 +82,12 @@ std::string quoted(const trace::Place& place) {
 
 /// Wrapped, but never between a number and its unit.
 std::string prose(const std::string& text, std::size_t indent = 0) {
-  static const std::regex space_before_unit(R"((\d) (?=([num]?s|[kMGT]?B)\b))");
-  std::string lines =
-      wrapped(std::regex_replace(printable(text), space_before_unit, "$1\t"), indent);
+  static const Pattern digit_and_unit(R"(^[0-9] ([num]?s|[kMGT]?B)\b)", "a unit");
+  std::string lines = printable(text);
+  for (std::size_t k = 1; k < lines.size(); ++k) {
+    if (lines[k] == ' ' && digit_and_unit.is_in(lines.substr(k - 1, 5))) lines[k] = '\t';
+  }
+  lines = wrapped(lines, indent);
   std::ranges::replace(lines, '\t', ' ');
   return lines;
 }

@@ -64,7 +64,7 @@ Words no_gpu_work(const Finding& finding, const Trace& trace) {
   });
   if (!lines.empty()) words.what += fmt::format(" The time went to {}.", listed(lines, "and"));
   if (has_failed(trace)) {
-    words.action = "The program failed; mend that first.";
+    words.action = "The program failed; fix that first.";
     return words;
   }
   if (finding.saving < least_to_port) {
@@ -305,7 +305,7 @@ Words any_words(const Finding& finding, const Trace& trace) {
     case Kind::allocations: return allocations(finding, trace);
     case Kind::small_grid: return small_grid(finding, trace);
     case Kind::host: return host(finding, trace);
-    case Kind::kernels: break;
+    default: break;
   }
   const Line line = finding.first_line();
   return {fmt::format("Kernels kept the GPU busy for {}; {}{} took the most, {}.",

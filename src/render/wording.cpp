@@ -171,11 +171,11 @@ class Wording {
   Line operator()(const finding::GrowingLaunches& one) const {
     const std::string smaller = fmt::format(" and {}{}", one.smaller_count, at(one.smaller_size));
     return {"Launches grow with the size",
-            fmt::format("{} runs {} kernels{}{}, so more data will not help. Find a call that does "
-                        "the whole job at once{}.",
-                        one.variant, one.count, at(one.size),
-                        one.smaller_size < one.size ? smaller : "",
-                        one.site.line > 0 ? ", for the one" + sites_text({one.site}) : "")};
+            fmt::format(
+                "{} runs {} kernels{}{}, so more data will not help. Find a call that does "
+                "the whole job at once{}.",
+                one.variant, one.count, at(one.size), one.smaller_size < one.size ? smaller : "",
+                one.site.line > 0 ? ", in place of the call" + sites_text({one.site}) : "")};
   }
 
   Line operator()(const finding::AtFault& one) const { return words_for(one); }
@@ -283,7 +283,9 @@ class Wording {
 }  // namespace
 
 Line line_for(const Finding& finding, const Series& series, const Results& results) {
-  return std::visit(Wording(series, results), finding);
+  Line line;
+  finding.visit([&](const auto& one) { line = Wording(series, results)(one); });
+  return line;
 }
 
 std::string indented(const std::string& code, std::size_t spaces) {

@@ -170,6 +170,20 @@ Json recorded_gpu(const Results& results) {
 
 }  // namespace
 
+void FieldWriter::put(const char* key, Json value, const Json& empty, Rules rules) {
+  const bool is_empty = (rules & (rule::omitted | rule::nullable)) != 0 && value == empty;
+  if (is_empty) value = nullptr;
+  if (!is_empty || (rules & rule::nullable) != 0) object[key] = std::move(value);
+}
+
+std::string strict_text(const Json& value) {
+  return value.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string valid_utf8(const std::string& text) {
+  return Json::parse(strict_text(text)).get<std::string>();
+}
+
 void mark_if_recorded(Json& entry, Target target, const Results& results) {
   if (const auto& gpu = machine_for(target, results).gpu; gpu && is_recorded(target, results))
     entry["recorded_on"] = gpu->name;

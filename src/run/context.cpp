@@ -63,7 +63,7 @@ Results RunContext::describe(const std::vector<Workload>& workloads) const {
 }
 
 void RunContext::start_gpu(bool is_required, Results& results) {
-  if (recorder_.has_started()) {  // the plan must keep its points, so the first outcome stands
+  if (recorder_.has_started()) {  // the plan must keep its points, so keep the first outcome
     results.machine = recorder_.results().machine;
     if (!results.machine.gpu) return;
   }

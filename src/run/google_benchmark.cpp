@@ -4,10 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "gpubench/errors.hpp"
+#include "src/saved/reader.hpp"
 
 namespace gpubench {
 namespace {
@@ -75,14 +74,7 @@ std::string google_benchmark_context(const std::map<std::string, std::string>& m
   reporter.SetOutputStream(&text);
   reporter.ReportContext(benchmark::BenchmarkReporter::Context());
   reporter.Finalize();
-  auto context = nlohmann::ordered_json::parse(text.str()).at("context");
-  for (const auto& [key, value] : more) {
-    if (!context.emplace(key, value).second) {
-      throw InputError("--benchmark_context: '" + key +
-                       "' is one of the context's own keys; choose another");
-    }
-  }
-  return context.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  return context_in(text.str(), more);
 }
 
 HostCache google_benchmark_host_cache() {

@@ -125,7 +125,7 @@ class SavedRows {
     }
   }
 
-  /// Empty unless the rows that would stand for this one are of another job.
+  /// How the recorded job differs from this row's, in words. Empty if it does not.
   [[nodiscard]] std::string difference_from(const RowId& id, const Case& instance) const {
     const auto [below, above] = rows_around(id, instance);
     const auto between = [](const std::optional<Task>& theirs, const std::optional<Task>& ours) {
@@ -181,7 +181,7 @@ class SavedRows {
     return name_of(id);
   }
 
-  /// Both are one row if that size was recorded, and null if none can stand for it.
+  /// Both are one row if that size was recorded, and null if it cannot be interpolated.
   [[nodiscard]] std::pair<const Row*, const Row*> rows_around(const RowId& id,
                                                               const Case& instance) const {
     const auto curve = curves_.find(curve_name(id));

@@ -6,6 +6,7 @@
 #include <list>
 #include <ranges>
 
+#include "src/io/sorting.hpp"
 #include "src/model/statistics.hpp"
 #include "src/run/context.hpp"
 #include "src/run/preflight.hpp"
@@ -179,7 +180,8 @@ class SeriesRefiner {
   std::vector<Turns> prepare(const Wanted& wanted, double seconds) {
     std::vector<Need> needs;
     for (const auto& [position, pairings] : wanted) needs.push_back(need_at(position, pairings));
-    std::ranges::sort(needs, {}, [](const Need& need) { return need.seconds * (1 + need.passes); });
+    sort_stably(needs, std::less(),
+                [](const Need& need) { return need.seconds * (1 + need.passes); });
     const std::set<std::size_t> telling = most_telling(wanted);
     std::vector<Turns> all;
     const double end = now() + (seconds / 2);
@@ -267,7 +269,7 @@ class SeriesRefiner {
     const auto turns = [&] {
       has_failed_ = take_turns(all, seconds, rounds, pass_, *context_).has_value();
     };
-    // Waking or inspecting the GPU can fail too, so one of its points, if any, stands for them.
+    // Waking or inspecting the GPU can fail too, so a GPU point, if any, takes the blame.
     const auto target_of = [](const Turns& one) { return one.row.point.target; };
     const PointId& point = std::ranges::max_element(all, {}, target_of)->row.point;
     const auto error = context_->attempt(point, [&] {

@@ -10,7 +10,8 @@ namespace {
 
 constexpr int most_runs = 3;
 
-/// The like way that leaves the arrays in the GPU's memory between calls.
+/// A pipeline and a mapped buffer move the data in every call, so each gives way to the nearest
+/// method that leaves them in the GPU's memory.
 Tuning keeping_data_on_gpu(Tuning tuning) {
   if (tuning.way == Way::pipeline) tuning.way = Way::slots;
   if (tuning.way == Way::mapped) tuning.way = Way::copy_kernel;

@@ -1,3 +1,4 @@
+#include "src/io/sorting.hpp"
 #include "src/run/context.hpp"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ std::optional<Skipped> take_turns(std::vector<Turns>& all, double seconds, std::
     const auto spent_before = spent;
     for (auto& [side, members] : sides) {
       wait_for_threads_to_sleep();  // or the last side's would spin through this one's turns
-      std::ranges::stable_sort(members, std::greater(), &Turns::threads);  // a team only shrinks
+      sort_stably(members, std::greater(), &Turns::threads);  // a team only shrinks
       const Turns* before = nullptr;
       for (Turns* turns : members) {
         if (round >= fewest_rounds && spent_before.at(turns->prepared) > 2 * seconds / spent.size())

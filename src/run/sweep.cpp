@@ -270,7 +270,7 @@ struct PlannedRow {
   const RowId* id;
 };
 
-/// Disturbance only adds time, so the faster of the two measurements stands.
+/// Disturbance only adds time, so the faster of the two measurements is kept.
 void measure_surprises_again(const std::vector<PlannedRow>& rows, Sweep& sweep,
                              RunContext& context) {
   const Results results = context.recorder().results();

@@ -1,4 +1,5 @@
 #include "src/run/tuning_history.hpp"
+#include "src/io/sorting.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +46,7 @@ std::vector<Tuning> TuningHistory::to_try(const std::string& variant, std::size_
        vote != choices.end() && vote->first <= position * same_team; ++vote)
     votes.push_back(vote->second);
   if (votes.size() < enough_votes) return counts_around(nearest(choices, position));
-  std::ranges::sort(votes, {}, [](const Choice& vote) { return vote.tuning.threads; });
+  sort_stably(votes, std::less(), [](const Choice& vote) { return vote.tuning.threads; });
   const std::vector median{votes[votes.size() / 2].tuning};
   return std::ranges::count(votes, pass, &Choice::pass) > 0 ? median : counts_around(median);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <ranges>
 
 #include "src/io/json.hpp"
@@ -18,9 +19,8 @@ class FieldReader {
   explicit FieldReader(const Field& object) : object_(&object) {}
 
   template <class T>
-  void operator()(const std::string& key, T& member, Rules rules = 0) {
-    const bool may_lack = (rules & (rule::omitted | rule::nullable | rule::optional)) != 0;
-    if (!may_lack || object_->has(key)) member = decoded<T>((*object_)[key], rules);
+  void operator()(const char* key, T& member, Rules rules = 0) {
+    if (const auto field = find(key, rules)) member = decoded<T>(*field, rules);
   }
   void flat(auto& member) { fields(*this, member); }
   void flat_if(const char* key, auto& member) {
@@ -29,6 +29,9 @@ class FieldReader {
   void unsaved(auto&... /*members*/) {}
 
  private:
+  /// Empty if the object lacks the key, and may.
+  [[nodiscard]] std::optional<Field> find(const char* key, Rules rules) const;
+
   const Field* object_;
 };
 

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "gpubench/errors.hpp"
+#include "src/io/sorting.hpp"
+#include "src/saved/decoding.hpp"
 #include "src/saved/reader.hpp"
 
 namespace gpubench {
@@ -65,10 +67,10 @@ void add_crossover(const Field& entry, TimedRun& run) {
     saved.low = entry["low"].positive();
     saved.high = entry["high"].positive();
   }
-  for (const Field& standing : entry.items_of("standings")) {
-    const double at = standing[position].positive();
-    saved.speedups[at] = {standing["speedup"].number(), standing["low"].number(),
-                          standing["high"].number()};
+  for (const Field& estimate : entry.items_of("standings")) {
+    const double at = estimate[position].positive();
+    saved.speedups[at] = {estimate["speedup"].number(), estimate["low"].number(),
+                          estimate["high"].number()};
     if (saved.size) continue;
     // With no crossing, it lies above any size that loses, or below all if each of them wins.
     if (saved.speedups[at].high < 1) saved.low = at;
@@ -141,7 +143,7 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   }
   if (error) refuse_file(folder, "cannot be read: " + error.message());
   if (files.empty()) refuse_file(folder, "has no .json files");
-  std::sort(files.begin(), files.end());
+  sort_stably(files, std::less());
   return files;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/io/json.hpp"
 #include "src/model/timings.hpp"
 #include "src/saved/reader.hpp"
 

@@ -1,4 +1,6 @@
 #include "src/saved/reader.hpp"
+#include "gpubench/errors.hpp"
+#include "src/saved/decoding.hpp"
 
 #include <fmt/format.h>
 
@@ -74,6 +76,12 @@ void read_reuse_runs(const Field& entry, Results& results) {
 
 }  // namespace
 
+std::optional<Field> FieldReader::find(const char* key, Rules rules) const {
+  const bool may_lack = (rules & (rule::omitted | rule::nullable | rule::optional)) != 0;
+  if (may_lack && !object_->has(key)) return std::nullopt;
+  return (*object_)[key];
+}
+
 void require_known_format(const Field& own, const std::filesystem::path& path) {
   if (const std::size_t format = own["format"].count(1); format > result_format)
     refuse_file(
@@ -130,8 +138,20 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
 }
 
 std::string date_of(const Results& results) {
-  const auto date = nlohmann::json::parse(results.context_json).value("date", nlohmann::json());
-  return date.is_string() ? date.get<std::string>() : "an unknown date";
+  auto context = nlohmann::ordered_json::parse(results.context_json);
+  return context["date"].is_string() ? context["date"].get<std::string>() : "an unknown date";
+}
+
+std::string context_in(const std::string& report, const std::map<std::string, std::string>& more) {
+  auto context = nlohmann::ordered_json::parse(report).at("context");
+  for (const auto& [key, value] : more) {
+    if (context.contains(key)) {
+      throw InputError("--benchmark_context: '" + key +
+                       "' is one of the context's own keys; choose another");
+    }
+    context[key] = value;
+  }
+  return context.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 Results read_results(const std::filesystem::path& path) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
-#include "src/saved/decoding.hpp"
+#include "src/model/results.hpp"
 
 namespace gpubench {
+
+class Field;
 
 /// A saved run, back as the data that it was written from. Whatever follows from those data, such
 /// as a verdict, is worked out again.
@@ -18,6 +22,9 @@ Results results_in(const nlohmann::json& file, const std::filesystem::path& path
 
 /// When it was run, in words that can follow "of".
 std::string date_of(const Results& results);
+
+/// The `context` of a report by Google Benchmark, with `more`. Throws if a key is in both.
+std::string context_in(const std::string& report, const std::map<std::string, std::string>& more);
 
 // The parts, for a comparison, which cannot hold all of a long file. `own` is its key `gpubench`.
 

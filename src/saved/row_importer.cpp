@@ -1,3 +1,5 @@
+#include "src/io/sorting.hpp"
+#include "src/saved/decoding.hpp"
 #include "src/saved/importer.hpp"
 
 #include <fmt/format.h>
@@ -40,7 +42,7 @@ std::optional<double> seconds_in(const Field& entry) {
   if (time.raw().is_null()) return std::nullopt;
   const std::size_t unit =
       entry.has("time_unit") ? entry["time_unit"].index_among({"ns", "us", "ms", "s"}) : 0;
-  const bool is_negative = time.raw().is_number() && time.raw() < 0;
+  const bool is_negative = time.raw().is_number() && time.raw().get<double>() < 0;
   return is_negative ? 0 : time.number() * std::pow(1000, unit) * 1e-9;
 }
 
@@ -203,7 +205,7 @@ std::vector<Timing> TimingGatherer::finish() && {
   claim_unmarked_aggregates();
   std::vector<bool> is_kept(rows_.size());
   for (auto& [name, places] : places_) {
-    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return rows_[place].instance; });
+    sort_stably(places, std::less(), [&](std::size_t place) { return rows_[place].instance; });
     for (std::size_t k = 0; k < places.size(); ++k) {
       is_kept[places[k]] = true;
       if (k > 0) rows_[places[k]].timing.name += fmt::format(" #{}", k + 1);

@@ -1,3 +1,4 @@
+#include "src/saved/decoding.hpp"
 #include "src/saved/reader.hpp"
 
 #include <algorithm>

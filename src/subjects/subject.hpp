@@ -98,11 +98,11 @@ class Subject {
 /// The subject of every workload that names no other.
 const Subject& declared_workloads();
 
-/// Runs `work` as the reference variant, on behalf of `verified`, and puts an error down to it.
+/// Runs `work` as the reference variant, on behalf of `verified`, and blames any error on it.
 void run_as_reference(const Case& instance, const Variant& verified, const Environment& environment,
                       const std::function<void(const Variant& reference)>& work);
 
-/// For the other variants, which then cannot be verified.
+/// The error of each variant that cannot be verified, because the reference variant failed.
 std::runtime_error failure_of_reference(const std::string& variant, const std::string& reason);
 
 }  // namespace gpubench

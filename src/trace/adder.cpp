@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
-#include <ranges>
 #include <tuple>
 
+#include "src/io/sorting.hpp"
 #include "src/io/strings.hpp"
 
 namespace gpubench::trace {
@@ -41,7 +41,7 @@ Part part_of(const Process& one) {
 /// Returns the time in which no traced process ran.
 Nanoseconds share_out(std::vector<Process>& processes, Nanoseconds start, Nanoseconds end) {
   for (Process& one : processes) one.part = part_of(one);
-  std::ranges::stable_sort(processes, {}, &Process::start);
+  sort_stably(processes, std::less(), &Process::start);
   std::set<Nanoseconds> moments{end};
   for (const Process& one : processes) moments.insert({one.start, one.end});
   Nanoseconds left = end - start;
@@ -86,11 +86,11 @@ void return_gaps_to_host(std::vector<Share>& shares, std::map<Place, double> sam
   double own = 0;
   double between = 0;
   double gaps = 0;
-  for (const double time : std::views::values(sampled)) all += time;
+  for (const auto& [place, time] : sampled) all += time;
   for (const Share& share : shares) {
     if (is_per_call(share.cause) && share.place.line > 0) sampled.erase(share.place);
   }
-  for (const double time : std::views::values(sampled)) own += time;
+  for (const auto& [place, time] : sampled) own += time;
   if (own == 0) return;
   for (Share& share : shares) {
     between += share.tally.between;

@@ -6,10 +6,10 @@
 #include <charconv>
 #include <filesystem>
 #include <fstream>
-#include <regex>
 #include <sstream>
 
 #include "src/host/child.hpp"
+#include "src/io/pattern.hpp"
 #include "src/io/strings.hpp"
 #include "src/trace/adder.hpp"
 
@@ -75,11 +75,10 @@ Lines lines_of(const std::map<std::string, std::set<std::uint64_t>>& wanted) {
 
 /// Not the compiler's, nor a header of the system or of CUDA.
 bool is_users(const Frame& frame) {
-  static const std::regex others(
-      R"(^/usr/(local/)?(include|lib)/|/include/(c\+\+|cccl|crt|cub|thrust|cuda)/|/include/cuda_\w+\.h|/cuda[^/]*/(bin/\.\./)?(targets|include)/|\.stub\.c$|^\?)");
-  static std::map<std::string, bool> known;
-  if (!known.contains(frame.file)) known[frame.file] = !std::regex_search(frame.file, others);
-  return frame.number > 0 && known[frame.file];
+  static const Pattern others(
+      R"(^/usr/(local/)?(include|lib)/|/include/(c\+\+|cccl|crt|cub|thrust|cuda)/|/include/cuda_\w+\.h|/cuda[^/]*/(bin/\.\./)?(targets|include)/|\.stub\.c$|^\?)",
+      "others' files");
+  return frame.number > 0 && !others.is_in(frame.file);
 }
 
 /// The user's lines, the innermost first; or else the functions that the user may have written.
@@ -106,17 +105,15 @@ std::vector<Place> own_places(const std::vector<Frame>& frames,
 
 /// Whether a clock that is read on `line` is only ever subtracted, going by the name that holds it.
 bool only_starts_timing(const std::string& line, const std::vector<std::string>& source) {
-  static const std::regex holder(R"((\w+)\s*=[^-]*$|&\s*(\w+))");
-  std::smatch found;
-  if (!std::regex_search(line, found, holder)) return false;
-  const std::string name = found[found[1].matched ? 1 : 2];
-  const std::regex subtracted_from(R"(\b)" + name + R"((\.\w+)?\s*-[^>])");
-  const std::regex subtracted(R"(-\s*(\w+(\.|->))?)" + name + R"(\b)");
+  const std::string name = first_group_in(line, R"((\w+)\s*=[^-]*$|&\s*(\w+))");
+  if (name.empty()) return false;
+  const Pattern subtracted_from(R"(\b)" + name + R"((\.\w+)?\s*-[^>])", name);
+  const Pattern subtracted(R"(-\s*(\w+(\.|->))?)" + name + R"(\b)", name);
   bool is_subtracted = false;
   for (const std::string& one : source) {
     if (one.size() > longest_line || one.find(name) == std::string::npos) continue;
-    if (std::regex_search(one, subtracted_from)) return false;
-    is_subtracted |= std::regex_search(one, subtracted);
+    if (subtracted_from.is_in(one)) return false;
+    is_subtracted |= subtracted.is_in(one);
   }
   return is_subtracted;
 }

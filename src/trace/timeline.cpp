@@ -274,7 +274,8 @@ void Timeline::charge(const Account& account, const Tally& tally) {
   round_.back().second.add(tally);
 }
 
-/// While a wait follows every few launches, they can be neither queued ahead nor made one graph.
+/// Launches count as the wait's time if one follows every few of them: they could then be neither
+/// queued ahead nor made one graph.
 void Timeline::end_round(const std::optional<Account>& wait) {
   for (const auto& [account, tally] : round_) ledger_.accounts[wait.value_or(account)].add(tally);
   round_.clear();

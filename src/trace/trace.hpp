@@ -9,23 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "src/model/causes.hpp"
 #include "src/trace/events.hpp"
 
 namespace gpubench::trace {
-
-enum class Cause : std::uint8_t {
-  start_up,
-  launches,
-  waits,
-  copies,
-  allocations,
-  small_grid,
-  host,
-  kernels,
-  imports,
-  tracing,
-  unseen,  ///< CUPTI stopped reporting
-};
 
 /// What more is known of a cause.
 enum class Form : std::uint8_t { plain, compiling, exiting, graph, upload, download, waiting };

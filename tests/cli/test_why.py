@@ -115,7 +115,7 @@ def test_a_workers_line_is_named_and_not_the_wait_for_it(why, code):
             "import os; sum(range(10**7)); os.abort()",
             -6,
             "No kernel ran",
-            "The program failed; mend that first.",
+            "The program failed; fix that first.",
         ),
     ],
 )

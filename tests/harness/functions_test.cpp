@@ -257,7 +257,7 @@ TEST_F(FunctionRace, LaunchesThatGrowWithTheSizeAreNotToldToTakeMoreData) {
   for (const char* sizes : {"10..1e3", "1e3"}) {
     const std::string text = answer(race(sizes));
     EXPECT_THAT(text, HasSubstr("Launches grow with the size: qr runs 9013 kernels at 1e3"));
-    EXPECT_THAT(text, HasSubstr("for the one at net.py:7"));
+    EXPECT_THAT(text, HasSubstr("in place of the call at net.py:7"));
     EXPECT_THAT(text, Not(HasSubstr("Launch less")));
   }
 }
