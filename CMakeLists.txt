@@ -52,6 +52,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which finds one inside libstdc++ 12's stable_sort
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
 endif()
+# fmt's check of each format string takes a tenth of the build, so only developers' builds have it.
+if(NOT GPUBENCH_TESTS AND NOT GPUBENCH_WERROR AND fmt_VERSION VERSION_LESS 11)
+  target_compile_definitions(gpubench_flags INTERFACE FMT_CONSTEVAL=)
+endif()
+
+# g++ is slow to merge helpers into huge functions, and to track the lifetime of every temporary.
+set(slow_passes_off -fno-inline-functions-called-once -fno-lifetime-dse -fstack-reuse=none)
+set(slow_passes_on -finline-functions-called-once -flifetime-dse -fstack-reuse=all)
 
 # Compiles each folder as one file, so that headers are read once. The harness's folders share so
 # many templates that they make only two files: one that measures, and one that handles results.
@@ -67,10 +75,23 @@ function(gpubench_compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# The same for the CUDA sources that follow, which CMake can do itself only from 3.31.
+function(gpubench_compile_cuda_together target group)
+  set(sources ${ARGN})
+  if(GPUBENCH_UNITY)
+    set_source_files_properties(${sources} PROPERTIES HEADER_FILE_ONLY ON)
+    list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+    list(JOIN sources "" text)
+    file(CONFIGURE OUTPUT generated/unity_${group}.cu CONTENT "${text}")
+    target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated/unity_${group}.cu)
+  endif()
+endfunction()
+
 # For code that is never timed: the same, and optimised only lightly.
 function(gpubench_compile_quickly target)
   gpubench_compile_together(${target})
-  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>
+                         "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${slow_passes_off}>")
 endfunction()
 
 # A new file that a pattern matches is built without being listed.
@@ -95,13 +116,15 @@ target_link_libraries(gpubench_harness PRIVATE benchmark::benchmark fmt::fmt ${C
 target_compile_definitions(gpubench_harness PRIVATE GPUBENCH_BIN_TO_DATA="${bin_to_data}"
   GPUBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   GPUBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
+set(all_passes "$<$<CXX_COMPILER_ID:GNU>:${slow_passes_on}>")
 set_source_files_properties(src/measure/host_ceilings.cpp src/measure/sampler.cpp  # which are timed
-                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-ffp-contract=fast")
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;${all_passes};-ffp-contract=fast")
 set_source_files_properties(src/io/json_text.cpp src/trace/backlog.cpp  # which may get hundreds of megabytes
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+                            PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${all_passes}")
 
 gpubench_library(main STATIC src/cli/*.cpp)
 gpubench_compile_quickly(gpubench_main)
+target_compile_options(gpubench_main PRIVATE $<$<CONFIG:Release>:-Og>)  # mostly the parsing of flags
 target_link_libraries(gpubench_main PRIVATE gpubench_harness $<BUILD_INTERFACE:CLI11::CLI11>)
 
 gpubench_library(no_cuda STATIC src/gpu/no_cuda.cpp)
@@ -119,6 +142,9 @@ target_link_options(gpubench_libraries INTERFACE ${GPUBENCH_LIBRARY_RPATH})
 # These flags change no value, beyond fusing multiply-adds; all are needed to vectorise.
 gpubench_library(cpu STATIC cpu/*.cpp)
 target_compile_options(gpubench_cpu PRIVATE -fno-trapping-math -fno-math-errno -ffp-contract=fast)
+if(GPUBENCH_UNITY)
+  target_precompile_headers(gpubench_cpu PRIVATE <algorithm> <cmath> <span> cpu/vectors.hpp)
+endif()
 target_link_libraries(gpubench_cpu PUBLIC gpubench_libraries)
 
 gpubench_library(reference STATIC reference/*.cpp)
@@ -144,6 +170,14 @@ if(GPUBENCH_HAS_CUDA)
   set(cuda_major ${CUDAToolkit_VERSION_MAJOR})
 
   gpubench_library(kernels STATIC kernels/*.cu)
+  # A kernel's first call loads its whole file, so the large ones, CUB's and cuRAND's, stay apart.
+  set(with_cub kernels/histc_cub.cu kernels/scan.cu kernels/sort.cu)
+  get_target_property(plain gpubench_kernels SOURCES)
+  list(REMOVE_ITEM plain ${with_cub} kernels/random.cu)
+  gpubench_compile_cuda_together(gpubench_kernels kernels ${plain})
+  gpubench_compile_cuda_together(gpubench_kernels cub ${with_cub})
+  # The harness names each point for a profiler, and CUB's own names are slow to compile.
+  target_compile_definitions(gpubench_kernels PRIVATE CCCL_DISABLE_NVTX)
   target_link_libraries(gpubench_kernels PUBLIC gpubench_libraries)
   target_link_libraries(gpubench_libraries PUBLIC CUDA::cudart_static)
   target_link_libraries(gpubench_workloads PUBLIC gpubench_kernels)

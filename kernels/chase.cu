@@ -7,10 +7,10 @@
 namespace gpubench::kernels {
 namespace {
 
-constexpr int block_threads = 64;  // few, to spread few lists over many multiprocessors
+constexpr int chase_threads = 64;  // few, to spread few lists over many multiprocessors
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(chase_threads)
     walk(const T* __restrict__ next, std::size_t lists, bool is_first, std::size_t steps, T* places,
          std::int64_t* digests) {
   const std::size_t list = grid_thread();
@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 void chase(const Lists<T>& lists, std::size_t begin, std::size_t end, Stream stream) {
   const std::size_t count = lists.digests.size();
-  walk<<<divide_up(count, block_threads), block_threads, 0, stream>>>(
+  walk<<<divide_up(count, chase_threads), chase_threads, 0, stream>>>(
       lists.next, count, begin == 0, end - begin, lists.places, lists.digests.data());
   cuda_check(cudaGetLastError(), "launching chase");
 }

@@ -17,7 +17,6 @@ namespace {
 
 using conv_kernel::convolve;
 using conv_kernel::Job;
-using conv_tiles::block_threads;
 using conv_tiles::tap_step;
 using conv_tiles::TensorTile;
 
@@ -95,7 +94,7 @@ void launch(const ConvPlan& plan, Job<T> job, std::size_t begin, std::size_t end
   constexpr std::size_t largest_grid = INT32_MAX;
   for (job.first_piece = begin; job.first_piece < end; job.first_piece += largest_grid) {
     const std::size_t blocks = std::min(end - job.first_piece, largest_grid);
-    kernel_for<T>(plan.tile).function<<<blocks, block_threads, 0, stream>>>(job);
+    kernel_for<T>(plan.tile).function<<<blocks, conv_tiles::block_threads, 0, stream>>>(job);
   }
   cuda_check(cudaGetLastError(), "launching conv");
 }
@@ -153,5 +152,6 @@ void conv_outputs(const ConvPlan& plan, ConvArrays<T> arrays, std::size_t begin,
   template void conv_outputs(const ConvPlan&, ConvArrays<T>, std::size_t, std::size_t, Stream);
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
+#undef GPUBENCH_INSTANTIATE
 
 }  // namespace gpubench::kernels

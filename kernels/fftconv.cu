@@ -12,7 +12,7 @@ namespace {
 
 using fftconv_rules::Blocks;
 
-constexpr int block_threads = 256;
+constexpr int fftconv_threads = 256;
 constexpr int each = 4;  // elements for a thread
 
 template <class T>
@@ -25,7 +25,7 @@ struct alignas(2 * sizeof(T)) Complex {
 class Tiles {
  public:
   explicit Tiles(std::size_t length)
-      : length_(length), in_a_row_(divide_up(length, block_threads * each)) {}
+      : length_(length), in_a_row_(divide_up(length, fftconv_threads * each)) {}
 
   [[nodiscard]] std::size_t blocks_for(std::size_t rows) const { return rows * in_a_row_; }
 
@@ -34,15 +34,17 @@ class Tiles {
   __device__ void copy(Read read, Write write) const {
     const std::size_t row = blockIdx.x / in_a_row_;
     const std::size_t first =
-        (std::size_t{blockIdx.x % in_a_row_} * block_threads * each) + threadIdx.x;
+        (std::size_t{blockIdx.x % in_a_row_} * fftconv_threads * each) + threadIdx.x;
     decltype(read(0, 0)) values[each];
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      if (first + (k * block_threads) < length_) values[k] = read(row, first + (k * block_threads));
+      if (first + (k * fftconv_threads) < length_)
+        values[k] = read(row, first + (k * fftconv_threads));
     }
 #pragma unroll
     for (int k = 0; k < each; ++k) {
-      if (first + (k * block_threads) < length_) write(row, first + (k * block_threads), values[k]);
+      if (first + (k * fftconv_threads) < length_)
+        write(row, first + (k * fftconv_threads), values[k]);
     }
   }
 
@@ -52,7 +54,7 @@ class Tiles {
 };
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(fftconv_threads)
     cut_windows(Tiles tiles, Blocks blocks, const T* signal, std::size_t size, const T* taps,
                 std::size_t tap_count, T* windows) {
   tiles.copy(
@@ -65,7 +67,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(fftconv_threads)
     multiply(Tiles tiles, Blocks blocks, T scale, Complex<T>* spectra) {
   const std::size_t length = spectrum_length(blocks);
   tiles.copy(
@@ -81,7 +83,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(fftconv_threads)
     join_results(Tiles tiles, Blocks blocks, const T* windows, T* out, std::size_t size) {
   tiles.copy([&](std::size_t row,
                  std::size_t k) { return windows[(row * blocks.length) + blocks.lead + k]; },
@@ -108,14 +110,14 @@ Call prepare_fftconv(const Blocks& blocks, std::span<const T> a, std::span<const
     const Tiles of_windows(blocks.length);
     const Tiles of_spectra(spectrum_length(blocks));
     const Tiles of_results(blocks.step);
-    cut_windows<<<of_windows.blocks_for(rows), block_threads, 0, stream>>>(
+    cut_windows<<<of_windows.blocks_for(rows), fftconv_threads, 0, stream>>>(
         of_windows, blocks, a.data(), a.size(), b.data(), b.size(), windows);
     plans.first(windows, spectra);
-    multiply<<<of_spectra.blocks_for(blocks.count), block_threads, 0, stream>>>(
+    multiply<<<of_spectra.blocks_for(blocks.count), fftconv_threads, 0, stream>>>(
         of_spectra, blocks, 1 / static_cast<T>(blocks.length),
         reinterpret_cast<Complex<T>*>(spectra));
     plans.second(spectra, windows);
-    join_results<<<of_results.blocks_for(blocks.count), block_threads, 0, stream>>>(
+    join_results<<<of_results.blocks_for(blocks.count), fftconv_threads, 0, stream>>>(
         of_results, blocks, windows, out.data(), out.size());
     cuda_check(cudaGetLastError(), "launching fftconv");
   };

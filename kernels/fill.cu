@@ -7,10 +7,10 @@
 namespace gpubench::kernels {
 namespace {
 
-constexpr int block_threads = 256;
+constexpr int fill_threads = 256;
 
 template <class T>
-__global__ void __launch_bounds__(block_threads) increment(T* values, std::size_t size) {
+__global__ void __launch_bounds__(fill_threads) increment(T* values, std::size_t size) {
   const std::size_t first = grid_thread() * Packet<T>::size;
   if (first + Packet<T>::size <= size) {
     auto* const address = reinterpret_cast<Packet<T>*>(values + first);
@@ -28,8 +28,8 @@ __global__ void __launch_bounds__(block_threads) increment(T* values, std::size_
 template <class T>
 void fill(std::span<T> values, Stream stream) {
   require_packet_alignment(values.data());
-  const std::size_t blocks = divide_up(values.size(), block_threads * Packet<T>::size);
-  increment<<<blocks, block_threads, 0, stream>>>(values.data(), values.size());
+  const std::size_t blocks = divide_up(values.size(), fill_threads * Packet<T>::size);
+  increment<<<blocks, fill_threads, 0, stream>>>(values.data(), values.size());
   cuda_check(cudaGetLastError(), "launching fill");
 }
 

@@ -32,7 +32,7 @@ constexpr std::size_t one_block_values = 16 * block_threads;
 constexpr std::size_t least_block_values = 4 * block_threads;
 
 /// The head of the scratch memory. The extremes of each block of find_extremes follow it.
-struct Scratch {
+struct HistcScratch {
   Count cleared_for;  // the last launch whose block 0 has cleared the counts
   Count by_value[byte_values];
 };
@@ -41,7 +41,7 @@ struct Scratch {
 enum class Start : std::uint8_t { ready, stale };
 
 template <class T>
-struct Job {
+struct HistcJob {
   const T* values;
   std::size_t size;
   Range<T> range;
@@ -50,24 +50,24 @@ struct Job {
   int copies;
   Start start;
   Count launch;
-  Scratch* scratch;
+  HistcScratch* scratch;
   unsigned partial_count;
 };
 
 template <class T>
-__device__ Extremes<T>* partials_of(const Job<T>& job) {
+__device__ Extremes<T>* partials_of(const HistcJob<T>& job) {
   return reinterpret_cast<Extremes<T>*>(job.scratch + 1);
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads) find_extremes(Job<T> job) {
+__global__ void __launch_bounds__(block_threads) find_extremes(HistcJob<T> job) {
   for (std::size_t bin = grid_thread(); bin < job.bins; bin += grid_threads()) job.counts[bin] = 0;
   const Extremes<T> extremes = histc_device::block_extremes(job.values, job.size);
   if (threadIdx.x == 0) partials_of(job)[blockIdx.x] = extremes;
 }
 
 template <class T>
-__device__ Range<T> range_for(const Job<T>& job) {
+__device__ Range<T> range_for(const HistcJob<T>& job) {
   if (is_given(job.range)) return job.range;
   if (job.partial_count == 0) return range_of(histc_device::block_extremes(job.values, job.size));
   Extremes<T> mine;
@@ -78,7 +78,7 @@ __device__ Range<T> range_for(const Job<T>& job) {
 }
 
 template <class T, class Table>
-__device__ void add_values(const Job<T>& job, Table& table) {
+__device__ void add_values(const HistcJob<T>& job, Table& table) {
   if constexpr (is_byte<T>) {
     for_each_value(job.values, job.size, Direction::forward, [&](T value) { table.add(value); });
   } else {
@@ -99,7 +99,7 @@ __device__ void add_values(const Job<T>& job, Table& table) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads) count_in_shared(Job<T> job) {
+__global__ void __launch_bounds__(block_threads) count_in_shared(HistcJob<T> job) {
   const bool is_stale = job.start == Start::stale;
   const bool must_clear = is_stale && gridDim.x > 1;
   volatile Count& cleared_for = job.scratch->cleared_for;
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(block_threads) count_in_shared(Job<T> job) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads) count_in_global(Job<T> job) {
+__global__ void __launch_bounds__(block_threads) count_in_global(HistcJob<T> job) {
   histc_device::GlobalTable table(job.counts);
   add_values(job, table);
   table.flush();
@@ -157,7 +157,7 @@ Start clear(Count* counts, int bins, Stream stream) {
 }
 
 template <class T>
-void count(const HistcPlan& plan, Job<T> job, Stream stream) {
+void count(const HistcPlan& plan, HistcJob<T> job, Stream stream) {
   if constexpr (!is_byte<T>) {
     if (!is_given(job.range) && (plan.count_blocks > 1 || plan.copies == 0)) {
       job.partial_count = plan.range_blocks;
@@ -202,7 +202,7 @@ HistcPlan plan_histc(std::size_t size, std::size_t bins) {
   }
   plan.count_blocks = std::min(plan.count_blocks, useful_blocks);
 
-  plan.scratch_bytes = sizeof(Scratch);
+  plan.scratch_bytes = sizeof(HistcScratch);
   if constexpr (!is_byte<T>) {
     plan.range_blocks = std::min(resident_blocks(find_extremes<T>, block_threads),
                                  std::max(useful_blocks, divide_up(bins, block_threads)));
@@ -220,26 +220,26 @@ Histc<T>::Histc(const HistcPlan& plan, std::span<const T> values, Range<T> range
       counts_(counts),
       scratch_(scratch),
       stream_(stream) {
-  clear(&reinterpret_cast<Scratch*>(scratch.data())->cleared_for, 1, stream);
+  clear(&reinterpret_cast<HistcScratch*>(scratch.data())->cleared_for, 1, stream);
 }
 
 template <class T>
 void Histc<T>::operator()(std::size_t begin, std::size_t end) {
-  auto* const scratch = reinterpret_cast<Scratch*>(scratch_.data());
+  auto* const scratch = reinterpret_cast<HistcScratch*>(scratch_.data());
   auto* const counts = reinterpret_cast<Count*>(counts_.data());
   const auto bins = static_cast<int>(counts_.size());
   require_packet_alignment(values_.data() + begin);
   count(plan_,
-        Job<T>{.values = values_.data() + begin,
-               .size = end - begin,
-               .range = range_,
-               .counts = is_byte<T> ? static_cast<Count*>(scratch->by_value) : counts,
-               .bins = is_byte<T> ? byte_values : bins,
-               .copies = plan_.copies,
-               .start = begin == 0 ? Start::stale : Start::ready,
-               .launch = ++launches_,
-               .scratch = scratch,
-               .partial_count = 0},
+        HistcJob<T>{.values = values_.data() + begin,
+                    .size = end - begin,
+                    .range = range_,
+                    .counts = is_byte<T> ? static_cast<Count*>(scratch->by_value) : counts,
+                    .bins = is_byte<T> ? byte_values : bins,
+                    .copies = plan_.copies,
+                    .start = begin == 0 ? Start::stale : Start::ready,
+                    .launch = ++launches_,
+                    .scratch = scratch,
+                    .partial_count = 0},
         stream_);
   if constexpr (is_byte<T>) {
     if (end == values_.size()) {

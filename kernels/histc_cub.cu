@@ -121,5 +121,6 @@ Call prepare_histc_cub(std::span<const T> values, Range<T> range, std::span<std:
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
 GPUBENCH_INSTANTIATE(std::uint8_t)
+#undef GPUBENCH_INSTANTIATE
 
 }  // namespace gpubench::kernels

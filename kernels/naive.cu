@@ -104,6 +104,7 @@ template void fill(std::span<std::int64_t>, Stream);
 GPUBENCH_INSTANTIATE(float)
 GPUBENCH_INSTANTIATE(double)
 GPUBENCH_INSTANTIATE(std::uint8_t)
+#undef GPUBENCH_INSTANTIATE
 template void conv(ConvArrays<float>, std::size_t, std::size_t, Stream);
 template void conv(ConvArrays<double>, std::size_t, std::size_t, Stream);
 

@@ -12,10 +12,10 @@ using smallgemm_rules::elements;
 using smallgemm_rules::order;
 
 template <class T>
-constexpr int block_threads = elements / Packet<T>::size;
+constexpr int smallgemm_threads = elements / Packet<T>::size;
 
 template <class T>
-__global__ void __launch_bounds__(block_threads<T>)
+__global__ void __launch_bounds__(smallgemm_threads<T>)
     multiply(const Packet<T>* a, const Packet<T>* b, Packet<T>* c) {
   constexpr int across = order / Packet<T>::size;
   __shared__ Packet<T> of_a[order]
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(block_threads<T>)
 template <class T>
 void smallgemm(const T* a, const T* b, T* c, std::size_t begin, std::size_t end, Stream stream) {
   const std::size_t first = begin * elements;
-  multiply<T><<<end - begin, block_threads<T>, 0, stream>>>(
+  multiply<T><<<end - begin, smallgemm_threads<T>, 0, stream>>>(
       reinterpret_cast<const Packet<T>*>(a + first), reinterpret_cast<const Packet<T>*>(b + first),
       reinterpret_cast<Packet<T>*>(c + first));
   cuda_check(cudaGetLastError(), "launching smallgemm");

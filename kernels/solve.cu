@@ -9,7 +9,7 @@
 namespace gpubench::kernels {
 namespace {
 
-constexpr int block_threads = 128;
+constexpr int solve_threads = 128;
 
 /// The lane, among each `Width`, with the largest `magnitude`. All must agree, so ties go to the
 /// first.
@@ -25,7 +25,7 @@ __device__ int largest_lane(T magnitude) {
 
 /// `Width` threads take a system, padded to that order with the identity.
 template <int Width, class T>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(solve_threads)
     solve_systems(const T* __restrict__ a, const T* __restrict__ b, T* __restrict__ x, int order,
                   std::size_t count) {
   const int lane = threadIdx.x % Width;
@@ -71,7 +71,7 @@ void launch(const T* a, const T* b, T* x, int order, std::size_t count, Stream s
   if constexpr (Width < solve_rules::largest_order) {
     if (order > Width) return launch<2 * Width>(a, b, x, order, count, stream);
   }
-  solve_systems<Width><<<divide_up(count * Width, block_threads), block_threads, 0, stream>>>(
+  solve_systems<Width><<<divide_up(count * Width, solve_threads), solve_threads, 0, stream>>>(
       a, b, x, order, count);
   cuda_check(cudaGetLastError(), "launching solve");
 }
