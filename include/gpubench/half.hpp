@@ -35,7 +35,7 @@ class Half {
   operator float() const {
     const std::uint32_t magnitude = bits_ & 0x7fffU;
     std::uint32_t wide = (magnitude << dropped) + rebias;
-    if (rebias != 0 && magnitude < (1 << FractionBits))
+    if (rebias != 0 && magnitude < (1U << FractionBits))
       wide = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * least);
     if (magnitude >= infinity) wide |= 0x7f800000;
     return std::bit_cast<float>(wide | ((bits_ & 0x8000U) << 16));
