@@ -89,6 +89,8 @@ GPUBENCH_BF16 void pack_columns(const Matrix& b, std::size_t depth, std::size_t 
 void square_on_amx(const Bf16Pair* a, const Bf16Pair* b, std::size_t blocks, Sums& sums) {
   asm volatile("tilezero %tmm0\n tilezero %tmm1\n tilezero %tmm2\n tilezero %tmm3");
   for (std::size_t at = 0; at < blocks * block_pairs; at += block_pairs) {
+    for (std::size_t k = 0; k < block_pairs; k += 16)  // as A comes from beyond the core's caches
+      __builtin_prefetch(a + at + (8 * block_pairs) + k, 0, 2);
     // The hint leaves B, which only passes through, out of the first-level cache.
     asm volatile(
         "tileloadd (%0,%2), %%tmm4\n tileloaddt1 (%1,%2,2), %%tmm6\n"

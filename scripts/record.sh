@@ -1,49 +1,56 @@
 #!/usr/bin/env bash
-# Records the runs in results/ on this machine's GPU, or only those named, as in "record.sh histc".
-# Then it draws the pictures and writes the manual's tables. It needs a finished build/.
+# Records results/ on this machine's GPU, or only the runs named, as in "record.sh histc".
+# It needs a finished build/, PyTorch and CuPy. Run scripts/figures.py afterwards.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-PATH=$PWD/build:$work/softplus:$work/heat:$PATH
+PATH=$PWD/build:$PATH
+export PYTHONPATH=$PWD/build/python${PYTHONPATH:+:$PYTHONPATH}
 unset OPENBLAS_CORETYPE  # which can hold OpenBLAS to kernels older than the CPU
 sweep_only=(--transfer=pinned --no-ceilings --no-refine)
 
-build_example() {
-  cmake --install build --prefix "$work/installed"
-  cmake -S "examples/$1" -B "$work/$2" -DCMAKE_PREFIX_PATH="$work/installed"
-  cmake --build "$work/$2"
+measure() {
+  gpubench "$@" --require-gpu --json="$work/run.json"
+  python3 -m json.tool --compact "$work/run.json" "results/$name.json"
 }
 
-run() {
-  local name=$1
-  shift
+keep() {
+  "${@:2}" >"$work/output"
+  cp "$work/output" "results/$name.$1"
+}
+
+why() { (cd examples/why && gpubench why image_entropy.py 2>&1); }
+
+every=(plain all machine histc fill smallgemm types chains conv-long
+  why model models fixes uploads peers repeats)
+for name in "${@:-${every[@]}}"; do
+  SECONDS=0
   case $name in
-    all) gpubench --dtype=all "$@" ;;
-    machine) gpubench machine "$@" ;;
-    histc) gpubench --filter=histc --sizes=1e1..1e8 "$@" ;;
-    fill) gpubench --filter=fill --transfer=all "$@" ;;
-    smallgemm) gpubench --filter=smallgemm --variants=all --sizes=2^8..2^20:x4 "${sweep_only[@]}" "$@" ;;
-    chains) gpubench --filter=chase --sizes=1e7 --param=chains=100..1e6 "${sweep_only[@]}" "$@" ;;
+    plain) measure ;;
+    all) measure --dtype=all --variants=openmp-tuned,cuda --no-refine ;;
+    machine) measure machine ;;
+    histc) measure --filter=histc --sizes=1e1..1e8 ;;
+    fill) measure --filter=fill --sizes=1e4..1e8:x100 --transfer=all --no-refine ;;
+    smallgemm) measure --filter=smallgemm --variants=all --sizes=2^20 "${sweep_only[@]}" ;;
+    chains) measure --filter=chase --sizes=1e7 --param=chains=100..1e6 --variants=openmp,cuda "${sweep_only[@]}" ;;
     types)
-      gpubench --filter=intensity --dtype=all --sizes=1e7 --param=ops=1024 --variants=openmp,cuda \
-        "${sweep_only[@]}" "$@"
+      measure --filter=intensity --dtype=all --sizes=1e7 --param=ops=1024 --variants=openmp,cuda \
+        "${sweep_only[@]}"
       ;;
     conv-long)
-      gpubench --filter=^conv --sizes=705830 --param=taps=794029 --variants=cuda,cuda-fma,cuda-naive \
-        --max-time=60 "${sweep_only[@]}" "$@"
+      measure --filter=^conv --sizes=705830 --param=taps=794029 --variants=cuda,cuda-fma,cuda-naive \
+        --max-time=60 --benchmark_filter='h2d|compute|d2h' "${sweep_only[@]}"
       ;;
-    softplus) build_example minimal softplus && softplus "$@" ;;
-    heat) build_example stencil heat && heat "$@" ;;
-    *) echo "record.sh: there is no run '$name'; choose among ${every[*]}" >&2 && return 2 ;;
+    why) keep txt why ;;
+    model) keep txt python3 examples/model.py ;;
+    models) keep md python3 scripts/races/models.py ;;
+    fixes) keep md python3 scripts/races/fix_gains.py ;;
+    uploads) keep md python3 scripts/races/upload_rates.py ;;
+    peers) keep md python3 scripts/peers.py --rounds=1 ;;
+    repeats) keep md python3 scripts/repeats.py ;;
+    *) echo "record.sh: there is no run '$name'; choose among ${every[*]}" >&2 && exit 2 ;;
   esac
-}
-
-every=(all machine histc fill smallgemm types chains conv-long softplus heat)
-for name in "${@:-${every[@]}}"; do
-  run "$name" --require-gpu --json="$work/run.json"
-  if [[ $name == all ]] && grep -q 'NVIDIA H100' "$work/run.json"; then name=all-h100; fi
-  python3 -m json.tool --compact "$work/run.json" "results/$name.json"
+  echo "record.sh: $name took $SECONDS s" >&2
 done
-scripts/figures.py

@@ -58,10 +58,14 @@ def run(
     progress: bool | None = None,
     **flags: Any,
 ) -> Result:
-    """Measures a built-in workload, or all of them.
+    """Measures a built-in workload, or all of them, and gives a `Result`.
 
-    `inputs` are arrays or .npy files. The other keywords are the command's flags, as in
-    `run("histc", sizes="1e1..1e6", params={"bins": 64}, max_time=5, quick=True)`.
+    inputs: Arrays or `.npy` files, in the place of generated data.
+    params: The workload's settings, as `{"bins": 64}`.
+    flags: The command's flags, as `sizes="1e1..1e6"`, `max_time=5` or `quick=True`.
+
+    It runs the command in a process of its own, so it works in a `multiprocessing` child, and stops
+    at once on Ctrl-C.
     """
     if isinstance(inputs, np.ndarray | str | os.PathLike):
         raise TypeError("inputs is a list with an entry for each input, as in inputs=[image]")

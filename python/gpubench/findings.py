@@ -1,4 +1,4 @@
-"""A result's answers as data. docs/json.md has the meanings."""
+"""A result's answers as data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -10,12 +10,16 @@ SERIES = ("workload", "dtype", "params", "param")
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """Of one series. Any field of its JSON can also be read as `record["name"]`."""
+    """What the next three have in common. Any field of their JSON is also `record["name"]`.
+
+    workload, dtype, params: The series.
+    param: The parameter that is swept, if any. Its values then stand for the sizes.
+    """
 
     workload: str
     dtype: str
     params: Mapping[str, Any]
-    param: str | None  # if a parameter is swept: its values then stand for the sizes
+    param: str | None
     _entry: Mapping[str, Any] = field(repr=False, compare=False)
 
     def __getitem__(self, key: str) -> Any:
@@ -24,6 +28,13 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class Advice(Record):
+    """Which side to use over a range of sizes.
+
+    data: Where the data are: `"resident"`, `"ordinary"` or `"pinned"`.
+    use: `"cpu"`, `"gpu"` or `"either"`.
+    from_, to: The range.
+    """
+
     data: Literal["resident", "ordinary", "pinned"]
     use: Literal["cpu", "gpu", "either"]
     from_: int
@@ -32,20 +43,37 @@ class Advice(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Finding(Record):
+    """One line of an answer. What does not apply is `None`.
+
+    kind, text: [What it says](json.md#finding), and the line as printed.
+    size, count: Where it was found, and how many launches, waits, copies or calls.
+    file, line, kernel: From a trace: the line at fault, and its kernel.
+    fix, speedup: A fix that was measured, and its gain.
+    code: The lines to paste, for a fix; otherwise the text of the line at fault.
+    """
+
     kind: str
     text: str
     count: int | None
     size: int | None
-    file: str | None  # these three are from a trace
+    file: str | None
     line: int | None
     kernel: str | None
     fix: Literal["graph", "staged", "float32", "compile"] | None
     speedup: float | None
-    code: str | None  # to paste, for a fix; otherwise the text of the line
+    code: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Crossover(Record):
+    """Two sides, compared over the sweep.
+
+    baseline, challenger, verdict: As in [the result file](json.md#crossover).
+    size, low, high: Where they break even, with its interval; `None` unless they cross.
+    best_speedup: The challenger's, at any size.
+    sentence: The verdict, as printed.
+    """
+
     baseline: str
     challenger: str
     verdict: Literal["crosses", "always", "never", "unclear"]

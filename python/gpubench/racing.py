@@ -139,29 +139,39 @@ def race(
 ) -> Result:
     """Verifies and times functions at each size, and finds from what size each pays.
 
-    make: Gives a size's input, or a tuple of arguments: NumPy arrays, tensors, SciPy's sparse
-        matrices or other values. Or it is the one input itself.
-    cpu: A function or a PyTorch model, or {name: function}. All are verified against the first.
-    gpu: The same, or "auto" to run that first one on the GPU. An entry may be (function, arrays).
-    arrays: What GPU functions take: "torch", "cupy", "jax" or "numba" arrays on the device, or
-        "numpy" if they do their own copies.
-    sizes: As "1e1..1e8", which is the default, or a list.
-    unit: What a size counts, such as "samples".
+    make: A function that gives the input at a size, or a tuple of arguments: NumPy arrays, tensors,
+        JAX's arrays, SciPy's sparse matrices or other values. It is also called at sizes between
+        yours, which are passed over if it raises. Or the one input itself, or a tuple of them.
+    cpu: A function or a PyTorch model, or `{name: function}`. All others are verified against the
+        first, so put a quick one first. Names take letters, digits, `-`, `_` and `.`.
+    gpu: The same; or `"auto"`, to run that first one on the GPU. To mix libraries, give
+        `{name: (function, arrays)}`. Without it, the CPU functions race each other.
+    arrays: What GPU functions take: `"torch"`, `"cupy"`, `"jax"` or `"numba"` arrays on the GPU, or
+        `"numpy"` if they do their own copies. `auto` chooses for itself unless this is given.
+    sizes: A list, or a range such as `"1..4096:x4"`. By default `"1e1..1e8"`.
+    unit: What a size counts, such as `"samples"`, for the answer and the plots.
     name: For the answer, and the rows of a saved file.
-    rtol, atol: A value may be off by atol + rtol * abs(expected), and not just by rounding.
-    check: Your own comparison, as check(expected, got) on host values. False verifies nothing.
-    fixes: Whether to try the quick ones that the trace points to; or a list of "graph", "staged",
-        "float32" and "compile".
-    against: A built-in workload to measure on the same data.
+    rtol, atol: For a function that approximates: a value may be off by
+        `atol + rtol * abs(expected)`. Rounding needs neither.
+    check: Your own comparison, as `check(expected, got)` on host values. `False` verifies nothing.
+    fixes: `True` tries the quick fixes that the trace points to, and `False` none. A list of
+        `"graph"`, `"staged"`, `"float32"` and `"compile"` tries those, and says why if one fails.
+    against: A built-in workload to time on the same arrays, to see what tuned code would gain.
     threads: The most that a CPU function is timed with. By default, all that are allowed.
     max_time: Seconds for one function at one size; a slower one is skipped there. 30 by default.
-    max_memory: Bytes, or as "8GB".
+    max_memory: Bytes, or as `"8GB"`. It allows for four times the inputs, but not for a function's
+        temporary arrays. A `MemoryError` skips the point.
     quick: Short samples, and no sizes in between.
-    require_gpu: Raise if there is none.
+    require_gpu: Raise if there is no GPU.
     trace: Whether to trace one GPU call at each size with CUPTI.
     progress: Whether to show a bar. By default, on a terminal and in a notebook.
 
-    After Ctrl-C, the KeyboardInterrupt has the finished points as its `result`.
+    A bad argument raises. A function that raises, or is wrong, fails only that point, and its first
+    traceback goes to standard error. A call that runs past `max_time` is named there too.
+
+    After Ctrl-C, the `KeyboardInterrupt` has the finished points as its `result`; in a notebook,
+    that is `sys.last_value.result`. After a crash or a signal that you do not handle, they are
+    saved as `gpubench-NAME-PID.json` in the current folder.
     """
     entries = entries_for(cpu, gpu, arrays)
     if name == against:

@@ -19,8 +19,14 @@ from gpubench.plotting.reading import run_in
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    answer: str  # what to do, in a few lines
-    ok: bool  # something was measured, and no point has failed
+    """What `race` and `run` give. A notebook shows its answer, with the plot.
+
+    answer: What to do and why, in a few lines.
+    ok: Whether something was measured, and no point failed.
+    """
+
+    answer: str
+    ok: bool
     _json: str = field(repr=False)
     _brief: str = field(repr=False)
     _verbose: str = field(repr=False)
@@ -30,17 +36,17 @@ class Result:
 
     @property
     def advice(self) -> list[Advice]:
-        """Which side to use over which sizes, for each place where the data may be."""
+        """A list of `Advice`. It is empty with no GPU."""
         return in_answers(Advice, self.to_dict()["gpubench"], "advice")
 
     @property
     def findings(self) -> list[Finding]:
-        """One for each line of the answer under its headline."""
+        """A `Finding` for each line of the answer under its headline."""
         return in_answers(Finding, self.to_dict()["gpubench"], "findings")
 
     @property
     def crossovers(self) -> list[Crossover]:
-        """Where each pair of sides breaks even: along the size, and along any swept parameter."""
+        """A `Crossover` for each pair of sides: along the size, and any swept parameter."""
         return crossovers_in(self.to_dict()["gpubench"])
 
     def report(self, verbose: bool = False) -> str:

@@ -54,13 +54,15 @@ def place_of(array: Any) -> tuple[int, int]:
 
 
 def upload(array: Any, arrays: str | None = None) -> Any:
-    """A NumPy array or a tensor, copied to the current GPU.
+    """Copies a NumPy array or a tensor to the current GPU, with all of the CPU's threads.
 
-    arrays: Whose array to make: "cupy", "torch" or "numba". By default PyTorch's for a tensor, and
-        otherwise that of the first of these that the program has imported.
+    arrays: Whose array to make: `"cupy"`, `"torch"` or `"numba"`. By default PyTorch's for a
+        tensor, and otherwise that of the first of these that the program has imported.
 
-    The library allocates it, and the copy follows the work in the library's current stream. A small
-    or strided array is left to the library's own copy.
+    That library allocates the array, and raises if there is no GPU. The copy follows the work in
+    its current stream, and has ended on return. Any thread may call this. An array under 32 MiB, or
+    one that is strided, pinned or needs gradients, is left to the library's own copy. The first
+    large copy pins 64 MiB, which stay pinned.
     """
     arrays = arrays or library_for(array)
     if arrays not in MODULES:
@@ -94,9 +96,9 @@ def download_tensor(tensor: Any) -> Any:
 
 
 def download(array: Any) -> Any:
-    """A CuPy or Numba array as a NumPy array, or a tensor as one on the CPU.
+    """The reverse of `upload`. A CuPy or Numba array gives a NumPy array.
 
-    The copy follows the work in the library's current stream.
+    A tensor gives a tensor on the CPU.
     """
     if hasattr(array, "detach"):
         return download_tensor(array)

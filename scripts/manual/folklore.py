@@ -1,7 +1,7 @@
-"""The tables of docs/when-does-the-gpu-pay.md."""
+"""The tables of the common beliefs in docs/figures.md."""
 
 from gpubench.plotting.units import format_ratio, format_size, format_time
-from manual.results import ROUTES, Entry, at_first_types, last_speedup, saved, table, where
+from manual.results import Entry, saved, table, where
 
 COPYING = ("pinned", "overlap", "staged", "pageable")
 
@@ -38,7 +38,7 @@ def call_times(title: str, cases: dict[str, list[Entry]]) -> str:
 
 
 def largest_cases(run: str, *workloads: str) -> str:
-    rows = at_first_types(saved(run)["benchmarks"])
+    rows = saved(run)["benchmarks"]
     cases = (at_largest_size(where(rows, workload=name)) for name in workloads)
     return call_times(
         "Case", {f"`{one[0]['workload']}` {format_size(one[0]['size'])}": one for one in cases}
@@ -50,19 +50,7 @@ def fill() -> str:
 
 
 def blas() -> str:
-    return largest_cases("all", "axpy", "dot", "lu")
-
-
-def typical() -> str:
-    lines = []
-    for challenger, label in ROUTES.items():
-        races = where(at_first_types(saved("all")["gpubench"]["crossovers"]), challenger=challenger)
-        if speedups := [last_speedup(one) for one in races]:
-            span = f"{format_ratio(min(speedups))} to {format_ratio(max(speedups))}"
-            lines.append(
-                [label, span, f"{sum(10 <= one <= 30 for one in speedups)} of {len(races)}"]
-            )
-    return table(["Data", "Speed-ups, at the largest size", "Between 10 and 30"], lines)
+    return largest_cases("plain", "axpy", "dot", "lu")
 
 
 def launches() -> str:
@@ -110,4 +98,4 @@ def long_conv() -> str:
     return table(["Variant", "Pinned copies", "Kernel", "Launches"], lines)
 
 
-TABLES = (fill, typical, blas, launches, types, chains, long_conv)
+TABLES = (fill, blas, launches, types, chains, long_conv)

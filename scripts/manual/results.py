@@ -1,12 +1,14 @@
 """The shipped runs, and what their tables have in common."""
 
 import json
+import subprocess
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-RESULTS = Path(__file__).parents[2] / "results"
+ROOT = Path(__file__).parents[2]
+RESULTS = ROOT / "results"
 ROUTES = {
     "gpu-resident": "Already on the GPU",
     "gpu-pinned": "In pinned memory",
@@ -17,6 +19,14 @@ ROUTES = {
 Entry = dict[str, Any]
 
 
+def output_of(*command: object) -> str:
+    words = [str(part) for part in command]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr.strip())
+    return done.stdout
+
+
 @cache
 def saved(name: str) -> Entry:
     run: Entry = json.loads((RESULTS / f"{name}.json").read_bytes())
@@ -25,14 +35,6 @@ def saved(name: str) -> Entry:
 
 def where(entries: Iterable[Entry], **fields: object) -> list[Entry]:
     return [entry for entry in entries if fields.items() <= entry.items()]
-
-
-def at_first_types(entries: list[Entry]) -> list[Entry]:
-    """Those of a plain run."""
-    first: dict[str, str] = {}
-    return [
-        one for one in entries if first.setdefault(one["workload"], one["dtype"]) == one["dtype"]
-    ]
 
 
 def last_speedup(crossover: Entry) -> float:

@@ -5,28 +5,28 @@ import statistics
 from collections import defaultdict
 
 from gpubench.plotting.units import format_ratio, format_size
-from manual.results import RESULTS, ROUTES, Entry, at_first_types, last_speedup, saved, table, where
+from manual.folklore import at_largest_size
+from manual.results import RESULTS, ROUTES, Entry, last_speedup, saved, table, where
 
 
 def hardware() -> str:
-    files = defaultdict(list)
-    for path in sorted(RESULTS.glob("*.json")):
+    setups = set()
+    for path in RESULTS.glob("*.json"):
         run = saved(path.stem)
         machine = run["gpubench"]["machine"]
         gpu = f"{machine['gpu']['name']}, driver {machine['driver']['version']}"
         cpu = f"{machine['cpu']}, {machine['threads']} threads"
         built = "{compiler}, CUDA {cuda_runtime}".format_map(machine["libraries"])
-        files[gpu, cpu, built, run["context"]["date"][:10]].append(
-            f"[{path.stem}](../results/{path.name})"
-        )
-    lines = ([", ".join(links), *setup] for setup, links in files.items())
-    return table(["Runs", "GPU", "CPU", "Built with", "Date"], lines)
+        setups.add((gpu, cpu, built, run["context"]["date"][:10]))
+    blas = saved("plain")["gpubench"]["machine"]["libraries"]["blas"]
+    lines = ([*setup, blas] for setup in sorted(setups))
+    return table(["GPU", "CPU", "Built with", "Date", "BLAS"], lines)
 
 
 def wins() -> str:
     lines = []
     for challenger, label in ROUTES.items():
-        races = where(at_first_types(saved("all")["gpubench"]["crossovers"]), challenger=challenger)
+        races = where(saved("plain")["gpubench"]["crossovers"], challenger=challenger)
         if not races:
             continue
         sizes = [one["ranges"][-1]["from"] for one in where(races, verdict="crosses")]
@@ -46,11 +46,10 @@ def crossover_cell(crossover: Entry) -> str:
     return f"{outcome}; {format_ratio(last_speedup(crossover))}"
 
 
-def crossover_table(*runs: str) -> str:
+def crossovers() -> str:
     series: dict[str, dict[str, Entry]] = defaultdict(dict)
-    for run in runs:
-        for one in at_first_types(saved(run)["gpubench"]["crossovers"]):
-            series[f"`{one['workload']}` {one['dtype']}"][one["challenger"]] = one
+    for one in saved("plain")["gpubench"]["crossovers"]:
+        series[f"`{one['workload']}` {one['dtype']}"][one["challenger"]] = one
     routes = [route for route in ROUTES if all(route in races for races in series.values())]
     return table(
         ["Workload", "Up to", "`openmp`", *(f"GPU, {side[4:]}" for side in routes)],
@@ -65,12 +64,18 @@ def crossover_table(*runs: str) -> str:
     )
 
 
-def crossovers() -> str:
-    return crossover_table("all")
+def shares() -> str:
+    def best(rows: list[Entry]) -> str:
+        share = min(rows, key=lambda row: row["real_time"])["share_of_limit"]
+        return "" if share is None else f"{share:.0%}"
 
-
-def examples() -> str:
-    return crossover_table("softplus", "heat")
+    rows = saved("plain")["benchmarks"]
+    lines = []
+    for workload in dict.fromkeys(row["workload"] for row in rows):
+        own = at_largest_size(where(rows, workload=workload))
+        sides = where(own, target="cpu"), where(own, timer="compute")
+        lines.append([f"`{workload}`", *map(best, sides)])
+    return table(["Workload", "Best CPU variant", "GPU kernels"], lines)
 
 
 def ceilings() -> str:
@@ -94,6 +99,8 @@ def ceilings() -> str:
             for dtype in ("f32", "f64", "i32", "i64")
         },
         "f64 on tensor cores": ("", "", "gpu_f64_tensor"),
+        "TF32 on tensor cores": ("", "", "gpu_tf32"),
+        "bf16 on AMX, and on tensor cores": ("cpu_bf16_one", "cpu_bf16_all", "gpu_bf16"),
     }
     copies = (
         [mode.title(), text(f"upload_{mode}"), text(f"download_{mode}")]
@@ -124,4 +131,4 @@ def prediction() -> str:
     )
 
 
-TABLES = (hardware, wins, crossovers, examples, ceilings, prediction)
+TABLES = (hardware, wins, crossovers, shares, ceilings, prediction)

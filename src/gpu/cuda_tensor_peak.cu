@@ -9,14 +9,10 @@ constexpr int block_threads = 256;
 constexpr int rounds = 1024;
 constexpr int products = 4;  // of 16 x 16 results, by each warp in each round
 
-/// Of each sum in one product.
-template <Arithmetic Units>
-constexpr int terms = Units == Arithmetic::tf32 ? 8 : 16;
-
 __device__ float sink;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are literals
-#define GPUBENCH_EIGHT(k)                                                                   \
+#define GPUBENCH_EIGHT(k)                                                                    \
   "+f"(sums[k]), "+f"(sums[k + 1]), "+f"(sums[k + 2]), "+f"(sums[k + 3]), "+f"(sums[k + 4]), \
       "+f"(sums[k + 5]), "+f"(sums[k + 6]), "+f"(sums[k + 7])
 // NOLINTEND(bugprone-macro-parentheses)
@@ -24,13 +20,14 @@ __device__ float sink;
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 // Hopper reaches its peak only by its own instruction, in which four warps share a 64 x 64 result.
-#define GPUBENCH_WGMMA(types, transposition)                                                      \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n64" types                                        \
-               " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21," \
-               "%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, {%32,%32,%32,%32}, %33, 1, 1, 1"        \
-               transposition ";"                                                                  \
-               : GPUBENCH_EIGHT(0), GPUBENCH_EIGHT(8), GPUBENCH_EIGHT(16), GPUBENCH_EIGHT(24)     \
-               : "r"(a), "l"(where))
+#define GPUBENCH_WGMMA(types, transposition)                                                    \
+  asm volatile(                                                                                 \
+      "wgmma.mma_async.sync.aligned.m64n64" types                                               \
+      " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,"        \
+      "%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, {%32,%32,%32,%32}, %33, 1, 1, 1" transposition \
+      ";"                                                                                       \
+      : GPUBENCH_EIGHT(0), GPUBENCH_EIGHT(8), GPUBENCH_EIGHT(16), GPUBENCH_EIGHT(24)            \
+      : "r"(a), "l"(where))
 
 template <Arithmetic Units>
 __device__ float multiply(float factor) {
@@ -56,10 +53,10 @@ __device__ float multiply(float factor) {
 
 #else
 
-#define GPUBENCH_WMMA(types, factor)                                                         \
+#define GPUBENCH_WMMA(types, factor)                                                              \
   asm volatile("wmma.mma.sync.aligned.row.col.m16n16" types " {%0,%1,%2,%3,%4,%5,%6,%7}, " factor \
-               ", " factor ", {%0,%1,%2,%3,%4,%5,%6,%7};"                                      \
-               : GPUBENCH_EIGHT(first)                                                         \
+               ", " factor ", {%0,%1,%2,%3,%4,%5,%6,%7};"                                         \
+               : GPUBENCH_EIGHT(first)                                                            \
                : "r"(a))
 
 template <Arithmetic Units>
@@ -72,10 +69,13 @@ __device__ float multiply(float factor) {
   for (int round = 0; round < rounds; ++round) {
 #pragma unroll
     for (int first = 0; first < 8 * products; first += 8) {
-      if constexpr (Units == Arithmetic::f16) GPUBENCH_WMMA("k16.f32.f32", "{%8,%8,%8,%8,%8,%8,%8,%8}");
+      if constexpr (Units == Arithmetic::f16)
+        GPUBENCH_WMMA("k16.f32.f32", "{%8,%8,%8,%8,%8,%8,%8,%8}");
 #if __CUDA_ARCH__ >= 800
-      if constexpr (Units == Arithmetic::bf16) GPUBENCH_WMMA("k16.f32.bf16.bf16.f32", "{%8,%8,%8,%8}");
-      if constexpr (Units == Arithmetic::tf32) GPUBENCH_WMMA("k8.f32.tf32.tf32.f32", "{%8,%8,%8,%8}");
+      if constexpr (Units == Arithmetic::bf16)
+        GPUBENCH_WMMA("k16.f32.bf16.bf16.f32", "{%8,%8,%8,%8}");
+      if constexpr (Units == Arithmetic::tf32)
+        GPUBENCH_WMMA("k8.f32.tf32.tf32.f32", "{%8,%8,%8,%8}");
 #endif
     }
   }
@@ -96,7 +96,8 @@ template <Arithmetic Units>
 double saturate(int blocks, Stream stream) {
   on_tensor_cores<Units><<<blocks, block_threads, 0, stream>>>(0.3F);
   cuda_check(cudaGetLastError(), "launching on the tensor cores");
-  return 2.0 * 16 * 16 * terms<Units> * products * rounds * blocks * (block_threads / 32);
+  constexpr int terms = (Units == Arithmetic::tf32) ? 8 : 16;  // of each sum in one product
+  return 2.0 * 16 * 16 * terms * products * rounds * blocks * block_threads / 32;
 }
 
 }  // namespace

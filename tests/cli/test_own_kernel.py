@@ -42,7 +42,7 @@ def test_the_stencil_computes_what_it_says(build, steps):
 def test_the_tutorial_shows_the_very_code():
     tutorial = (ROOT / "docs" / "own-kernel.md").read_text()
     shown = re.findall(r"\]\(\.\./(examples/\S+)\):\n\n```\w+\n(.*?)```", tutorial, re.DOTALL)
-    assert {name.split("/")[-1] for name, _ in shown} >= {"softplus.cu", "heat.cu"}
+    assert {name.split("/")[-1] for name, _ in shown} == {"softplus.cu", "CMakeLists.txt"}
     for name, code in shown:
         assert code == (ROOT / name).read_text(), name
 

@@ -160,7 +160,8 @@ def test_the_page_is_self_contained_with_verdicts_first(plot, tmp_path):
     links = [
         value for _, named in page.tags for key, value in named.items() if key in ("src", "href")
     ]
-    assert len(links) == 2 + 2  # the overview, the roofline, and each type
+    types = {one["dtype"] for one in crossovers if one["workload"] == "gemm"}
+    assert len(links) == 2 + len(types) > 3  # the overview, the roofline, and each type
     assert all(link.startswith("data:image/svg+xml") for link in links)
 
 
@@ -186,6 +187,18 @@ def test_the_page_opens_with_the_answers_and_explains_itself(gpubench, plot, tmp
     assert cells[:4] == ["wins", "wins", "wins", "loses"]
     assert re.search(r"s \*.*\^\d", page.text)
     assert "s +" in Page(tmp_path / "kept.html").text
+
+
+def test_the_page_leads_with_a_grid_of_the_advice(gpubench, plot, tmp_path):
+    run = json.loads(gpubench("report", RECORDED, "--format=json").stdout)
+    (answer,) = run["gpubench"]["answers"]
+    ranges = (("cpu", 10, 3000), ("either", 3000, 10**5), ("gpu", 10**5, 10**7))
+    answer["advice"] = [{"data": "ordinary", "use": u, "from": a, "to": b} for u, a, b in ranges]
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    plot("run.json", "-o", "out.html")
+    text = "".join(Page(tmp_path / "out.html").text.split())
+    grid = "101001e31e41e51e61e7" + "histcf32" + 3 * "CPU" + "either" + 3 * "GPU"
+    assert text.index("ordinarymemory") < text.index(grid) < text.index("histcf32:use")
 
 
 def test_a_series_with_one_side_is_shown_beside_the_others(gpubench, plot, tmp_path):

@@ -34,7 +34,7 @@ def test_a_long_summary_says_which_types_it_leaves_out(gpubench):
     assert "\nsort i64  " in verbose.split("Summary: ")[1]
 
 
-@pytest.mark.parametrize(("name", "most"), [("histc", 30), ("all", 45), ("all-h100", 45)])
+@pytest.mark.parametrize(("name", "most"), [("histc", 30), ("all", 45), ("plain", 45)])
 def test_the_shipped_runs_are_found_and_brief(gpubench, name, most):
     lines = gpubench("report", f"results/{name}.json").stdout.splitlines()
     assert len(lines) <= most

@@ -10,6 +10,7 @@ def positive(x):
 
 
 LACKING = [
+    lambda x: np.diag([1.0, 2.0, x.sum()]),
     lambda x: np.concatenate([[0.0], np.cumsum(x), [1, 2]]),
     lambda x: np.outer(x, [1, 2]) + np.cumsum([1.0, 2]),
     lambda x: ndimage.binary_opening(x > 10, iterations=2),

@@ -165,7 +165,9 @@ def kernel_for(function, takes_no_array):
                 raise AttributeError("'tuple' object has no attribute 'dtype'")
         elif not takes_no_array and any(type(one) is list for one in arguments[1:]):
             raise TypeError("Unsupported type <class 'list'>")
-        if function is np.concatenate and list in map(type, arguments[0]):
+        if (function is np.concatenate and list in map(type, arguments[0])) or (
+            function is np.diag and type(arguments[0]) is list
+        ):
             raise TypeError("Unsupported type <class 'list'>")
         return launched(function, *arguments, **keywords)
 

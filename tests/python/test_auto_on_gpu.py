@@ -72,6 +72,10 @@ def test_numpy_and_scipy(function):
     [
         *LACKING,
         lambda x: scipy.stats.skew(x),
+        lambda x: scipy.stats.ttest_ind(x[:50], x[50:], equal_var=False).pvalue,
+        lambda x: scipy.stats.pearsonr(x[:50], x[50:]).pvalue,
+        lambda x: scipy.signal.find_peaks(x, height=0.5 * x.max())[0],
+        lambda x: np.histogram2d(x, x, bins=[np.arange(0.0, 101, 10), [0, 50, 100]])[0],
         lambda x: scipy.integrate.cumulative_trapezoid(x),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,14 +56,16 @@ class FixTrials:
         self._results = results
         self._limits = limits
         self._listener = listener
-        self._document = json.loads(results.json())
+
+    @cached_property
+    def _document(self) -> Any:
+        return json.loads(self._results.json())
 
     def add_all(self, fixes: list[str], are_named: bool) -> None:
         """Only one that the user has named is worth a word if it cannot be measured."""
-        has_gpu = self._document["gpubench"]["machine"]["gpu"]
         for entry in self._race.entries.values():
-            for fix in fixes if has_gpu and entry.is_on_gpu else ():
-                if self._listener.stopped_by:
+            for fix in fixes if entry.is_on_gpu else ():
+                if self._listener.stopped_by or not self._document["gpubench"]["machine"]["gpu"]:
                     return
                 try:
                     trouble = self._add(entry, fix, are_named)

@@ -1,7 +1,8 @@
-"""The top of the page: what to do, a grid of who wins, and what the words mean."""
+"""The top of the page: what to do, who wins, and what the words mean."""
 
 from xml.etree.ElementTree import Element
 
+from gpubench.plotting.advice import add_advice
 from gpubench.plotting.elements import Cell, add, add_definitions, add_table
 from gpubench.plotting.overview import title_of
 from gpubench.plotting.runs import Crossover, Run, Series
@@ -74,9 +75,12 @@ def add_answer(parent: Element, series: Series, is_open: bool) -> None:
 
 def add_answers(parent: Element, run: Run) -> None:
     add(parent, "p", f"{run.hardware}. From {run.name}, {run.date}.", class_="quiet source")
+    add_advice(parent, run)
+    add(parent, "h2", "Answers")
     for series in run.series:
         add_answer(parent, series, len(run.series) <= MOST_OPEN)
     if any(series.crossovers for series in run.series):
+        add(parent, "h2", "From what size each side wins")
         add_grid(parent, run, run.series)
     for note in run.notes:
         add(parent, "p", note, class_="warning")

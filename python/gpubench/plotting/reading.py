@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gpubench.plotting.runs import (
+    Advice,
     Answer,
     Crossing,
     Crossover,
@@ -238,6 +239,14 @@ def line_in(entry: Entry) -> tuple[str, str, str]:
     return text(entry, "label"), text(entry, "text"), code
 
 
+def answer_in(entry: Entry) -> Answer:
+    advice = [
+        Advice(text(one, "data"), text(one, "use"), positive(one, "from"), positive(one, "to"))
+        for one in entry.get("advice", [])
+    ]
+    return Answer(text(entry, "headline"), list(map(line_in, entry["lines"])), advice)
+
+
 def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]:
     axes = longest_axes(rows)
     found: dict[str, Series] = {}
@@ -279,5 +288,5 @@ def series_in(rows: list[Entry], own: Entry, hardware: Hardware) -> list[Series]
             series.remarks.append(text(entry, "sentence"))
     for entry in own.get("answers", []):
         if series := found.get(key_of(entry, entry.get("param", ""))):
-            series.answer = Answer(text(entry, "headline"), list(map(line_in, entry["lines"])))
+            series.answer = answer_in(entry)
     return list(found.values())

@@ -74,9 +74,17 @@ class Work(NamedTuple):
     flops: float
 
 
+class Advice(NamedTuple):
+    data: str
+    use: str
+    first: float
+    last: float
+
+
 class Answer(NamedTuple):
     headline: str
     lines: list[tuple[str, str, str]]  # a label, its text, and any code to paste
+    advice: list[Advice]
 
 
 class Hardware(NamedTuple):

@@ -66,16 +66,47 @@ def is_plain(value: Any) -> bool:
 
 
 def uploaded(value: Any) -> Any:
-    """A list as an array; or if it holds arrays, as concatenate's does, each of its items."""
+    """A list of numbers as an array; and a list of arrays, as for concatenate, item by item."""
     cupy = sys.modules["cupy"]
-    if type(value) in (list, tuple) and cupy.ndarray in map(type, value):
-        return [cupy.asarray(one) for one in value]
-    return cupy.asarray(value) if type(value) in (list, range) else value
+    if type(value) is range or (type(value) is list and is_plain(value)):
+        return cupy.asarray(value)
+    if type(value) not in (list, tuple) or is_plain(value):
+        return value
+    if cupy.ndarray not in map(type, value):
+        return cupy.asarray(value) if type(value) is list else value
+    items = [cupy.asarray(one) for one in value]
+    return items if any(one.ndim for one in items) else cupy.stack(items)
+
+
+def as_option(value: Any) -> Any:
+    """Where NumPy gives a number, as for x.max(), CuPy gives an array, which its options refuse."""
+    is_number = type(value) is sys.modules["cupy"].ndarray and value.ndim == 0
+    return value.item() if is_number else uploaded(value)
+
+
+def converting(function: Function) -> Function:
+    """Converts the arguments for a kind of call, once CuPy has refused them as they are."""
+    refused: set[tuple[object, ...]] = set()
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        def kind() -> tuple[object, ...]:
+            return *map(type, (*arguments, *keywords.values())), *keywords
+
+        if not refused or kind() not in refused:
+            try:
+                return function(*arguments, **keywords)
+            except (TypeError, AttributeError, ValueError):
+                refused.add(kind())
+        options = {key: as_option(value) for key, value in keywords.items()}
+        return function(*map(uploaded, arguments), **options)
+
+    return call
 
 
 def lenient(title: str, original: Function, theirs: Function | None) -> Function:
     """Sums of a few numbers stay on the host, as they would in a port, and lists are uploaded."""
     array = sys.modules["cupy"].ndarray
+    on_gpu = theirs and converting(theirs)
     takes_numbers = (
         not theirs
         or title in GAPS
@@ -89,13 +120,8 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
             result = original(*arguments, **keywords)
             if not arrays_of(result, is_array):
                 return result
-        if theirs:
-            try:
-                return theirs(*arguments, **keywords)
-            except (TypeError, AttributeError):  # as CuPy takes few lists where NumPy does
-                if not {list, tuple, range} & set(map(type, arguments)):
-                    raise
-            return theirs(*map(uploaded, arguments), **keywords)
+        if on_gpu:
+            return on_gpu(*arguments, **keywords)
         if package_of(title) == "scipy" and has_array:
             with suppress(TypeError, NotImplementedError), scipy_array_api():
                 return original(*arguments, **keywords)

@@ -125,15 +125,31 @@ GAPS: dict[str, Function] = {
 }
 
 
+def stdtr(freedom: Any, t: Any) -> Any:
+    tail = 0.5 * special().betainc(freedom / 2, 0.5, freedom / (freedom + t * t))
+    return cupy().where(t < 0, tail, 1 - tail)
+
+
+def betaincc(a: Any, b: Any, x: Any) -> Any:
+    return special().betainc(b, a, 1 - x)
+
+
+FOR_P_VALUES = {"stdtr": stdtr, "betaincc": betaincc}
+
+
 @contextmanager
 def scipy_array_api() -> Iterator[None]:
-    """SciPy's own statistics and integrals then run on CuPy's arrays.
+    """SciPy's own statistics and integrals then run on CuPy's arrays, with their p-values.
 
     SCIPY_ARRAY_API=1 would have to be set before the import, and would slow the CPU's side.
     """
     settings = getattr(sys.modules.get("scipy._lib._array_api_override"), "__dict__", {})
-    before, settings["SCIPY_ARRAY_API"] = settings.get("SCIPY_ARRAY_API"), True
+    functions = vars(import_module("scipy.special"))
+    before = settings.get("SCIPY_ARRAY_API"), {name: functions[name] for name in FOR_P_VALUES}
+    settings["SCIPY_ARRAY_API"] = True
+    functions.update(FOR_P_VALUES)
     try:
         yield
     finally:
-        settings["SCIPY_ARRAY_API"] = before
+        settings["SCIPY_ARRAY_API"] = before[0]
+        functions.update(before[1])
