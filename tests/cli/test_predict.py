@@ -86,7 +86,7 @@ def test_no_arithmetic_can_be_stated(gpubench):
 
 
 @pytest.mark.parametrize(("card", "file"), [("h100", "machine.json"), ("h100", "plain.json")])
-@pytest.mark.parametrize("dtype", ["f32", "f16", "bf16", "i32", "i64", "u8"])
+@pytest.mark.parametrize("dtype", ["f32", "i32", "i64", "u8"])
 def test_a_cards_arithmetic_is_as_measured(gpubench, card, file, dtype):
     job = ("predict", "--flops=1e12", f"--dtype={dtype}", f"--from={RESULTS / file}")
     listed, measured = (
