@@ -24,10 +24,11 @@ inline Kind in_use() {
   static const Kind supported = [] {
     constexpr int request_permission = 0x1023;
     constexpr int tile_data = 18;
+    constexpr unsigned amx_bf16 = 1U << 22;
     std::array<unsigned, 4> words{};
     auto& [a, b, c, d] = words;
     if (!__builtin_cpu_supports("avx512bf16")) return Kind::none;
-    const bool has_amx = __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (d & bit_AMX_BF16) != 0;
+    const bool has_amx = __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (d & amx_bf16) != 0;
     return has_amx && syscall(SYS_arch_prctl, request_permission, tile_data) == 0 ? Kind::amx
                                                                                   : Kind::avx512;
   }();

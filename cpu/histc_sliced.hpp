@@ -170,6 +170,7 @@ GPUBENCH_SLICED std::uint32_t count_floats(std::span<const T> values, histc_rule
       std::memcpy(kept.data(), from, 64);
 #pragma omp simd simdlen(line)
       for (std::size_t k = 0; k < line; ++k) {
+        // NOLINTNEXTLINE(clang-diagnostic-bitwise-instead-of-logical): a branch would not vectorise
         const bool is_in = !MayIgnore || ((kept[k] >= range.min) & (kept[k] <= range.max));
         ignored[k] += is_in ? 0 : 1;
         found[(part * line) + k] = binner.unclamped(is_in ? kept[k] : range.min);

@@ -14,11 +14,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FOLDER = Path("build/lint").resolve()
+GCC_ONLY = re.compile(
+    r' -include .*cmake_pch\.hxx"?| -f\S*(called-once|lifetime-dse|stack-reuse)\S*'
+)
 Group = tuple[Path, ...]
 
 
 def commands_by_group() -> dict[Group, str]:
-    """Each without its source, and without g++'s precompiled header, which Clang cannot read.
+    """Each without its source, and without the header and flags that only g++ can read.
 
     A source that is built twice counts only in its first group.
     """
@@ -33,7 +36,7 @@ def commands_by_group() -> dict[Group, str]:
         group = tuple(source for source in sources if source not in seen)
         seen.update(group)
         command = entry["command"].split(" -o ")[0]
-        commands.setdefault(group, re.sub(r" -include .*cmake_pch\.hxx\"?", "", command))
+        commands.setdefault(group, GCC_ONLY.sub("", command))
     return commands
 
 

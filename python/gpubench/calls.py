@@ -165,14 +165,20 @@ class BoundFunction:
         entry, originals, later = self._entry, self._arguments.originals, min(self._seconds)
         if before := self._before_each():
             before()
-        start = time.perf_counter()
-        if later < QUICKEST_COMPILE:
+        seconds = []
+
+        def call_again() -> None:
+            start = time.perf_counter()
             self._call()
-        elif share_compiling(self._call) > 0.25:
+            seconds.append(time.perf_counter() - start)
+
+        if later < QUICKEST_COMPILE:
+            call_again()
+        elif share_compiling(call_again) > 0.25:
             return COMPILES
         if self._arguments.changed:
             return ""
-        if 2 * (time.perf_counter() - start) < later:
+        if 2 * seconds[0] < later:
             entry.needs_fresh_arguments |= remembers_in_arguments(self._prepared, originals)
         first = entry.first_calls[self._case.size]
         remembers = remembers_results(self._function, self._prepared, originals, first, later)

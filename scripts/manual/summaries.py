@@ -10,17 +10,16 @@ from manual.results import RESULTS, ROUTES, Entry, last_speedup, saved, table, w
 
 
 def hardware() -> str:
-    setups = set()
-    for path in RESULTS.glob("*.json"):
-        run = saved(path.stem)
+    runs_by_setup = defaultdict(list)
+    for name in sorted(path.stem for path in RESULTS.glob("*.json")):
+        run = saved(name)
         machine = run["gpubench"]["machine"]
         gpu = f"{machine['gpu']['name']}, driver {machine['driver']['version']}"
         cpu = f"{machine['cpu']}, {machine['threads']} threads"
         built = "{compiler}, CUDA {cuda_runtime}".format_map(machine["libraries"])
-        setups.add((gpu, cpu, built, run["context"]["date"][:10]))
-    blas = saved("plain")["gpubench"]["machine"]["libraries"]["blas"]
-    lines = ([*setup, blas] for setup in sorted(setups))
-    return table(["GPU", "CPU", "Built with", "Date", "BLAS"], lines)
+        runs_by_setup[gpu, cpu, built, run["context"]["date"][:10]].append(f"`{name}`")
+    lines = ([*setup, ", ".join(runs)] for setup, runs in sorted(runs_by_setup.items()))
+    return table(["GPU", "CPU", "Built with", "Date", "Runs"], lines)
 
 
 def wins() -> str:

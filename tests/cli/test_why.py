@@ -41,7 +41,7 @@ class Why:
     def binary(self, body, *flags):
         """Its body starts on line 5."""
         source = self.folder / self.script(f"{INCLUDES}int main() {{\n{dedent(body)}}}", "main.cpp")
-        linked = [DRIVER, f"-Wl,-rpath,{STAND_IN}"]
+        linked = [DRIVER, f"-Wl,-rpath,{STAND_IN},--disable-new-dtags"]  # ahead of a real driver
         compiler = cached("CMAKE_CXX_COMPILER")
         output_of(compiler, "-O1", *flags, f"-I{ROOT}", source, "-o", self.folder / "main", *linked)
         return "./main"

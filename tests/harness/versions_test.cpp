@@ -6,6 +6,8 @@
 namespace gpubench::testing {
 namespace {
 
+using ::testing::StartsWith;
+
 class Versions : public FakeBench {
  protected:
   Versions() {

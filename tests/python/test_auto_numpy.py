@@ -15,6 +15,7 @@ from numpy import sqrt
 from scipy import ndimage
 from scipy.special import erf
 from scipy.stats import norm, t
+from threadpoolctl import threadpool_limits
 
 import stand_in_cupy
 from conftest import quick_race, reasons, rows_of, values, words_of
@@ -27,6 +28,8 @@ calls = []
 @pytest.fixture(autouse=True)
 def cupy(monkeypatch):
     stand_in_cupy.install(monkeypatch)
+    with threadpool_limits(1):  # or the stand-in's BLAS would fight other tests for every core
+        yield
 
 
 def auto(function, make=values, **keywords):

@@ -98,7 +98,7 @@ def blas_threads():
 
 def test_the_cpu_gets_its_best_number_of_threads_and_the_user_theirs_back():
     def best_on_three(x):
-        time.sleep(0.002 if blas_threads() == 3 else 0.02)
+        time.sleep(0.0005 if blas_threads() == 3 else 0.005)
         return x.sum()
 
     with threadpool_limits(1):
