@@ -52,16 +52,17 @@ Number<Stored> number_at(const std::byte* bytes) {
 using Exact = long double;
 static_assert(std::numeric_limits<Exact>::digits >= 64, "must hold any 64-bit integer");
 
-/// Returns whether a To holds the value exactly.
+/// Returns whether a To holds the value: exactly, or if it is a 16-bit float, once it is rounded.
 template <class To>
-bool store_exactly(Exact value, std::span<std::byte> out, std::size_t index) {
+bool store_as(Exact value, std::span<std::byte> out, std::size_t index) {
   using Limits = std::numeric_limits<Number<To>>;
   const bool is_finite = std::isfinite(value);
   if (is_finite ? value < Limits::lowest() || value > Limits::max() : Limits::is_integer)
     return false;
   const auto stored = static_cast<To>(static_cast<Number<To>>(value));
   view_as<To>(out)[index] = stored;
-  return !is_finite || static_cast<Exact>(stored) == value;
+  const auto held = static_cast<Exact>(stored);
+  return !is_finite || (is_half<To> ? std::isfinite(held) : held == value);
 }
 
 /// Follows the file's elements, giving the place of each in C order.
@@ -107,7 +108,7 @@ void convert(std::istream& in, const NpyHeader& header, DType dtype, std::span<s
   const auto load = visit_stored(header.type, []<class Stored>(Stored) {
     return +[](const std::byte* bytes) -> Exact { return number_at<Stored>(bytes); };
   });
-  const auto store = visit_dtype(dtype, []<class To>(To) { return &store_exactly<To>; });
+  const auto store = visit_dtype(dtype, []<class To>(To) { return &store_as<To>; });
   const std::size_t parts = header.is_complex ? 2 : 1;
   const std::size_t width = header.type.bytes;
   Places places(header);

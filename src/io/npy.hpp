@@ -55,8 +55,8 @@ class NpyFile {
   [[nodiscard]] bool has_more_arrays() const { return has_more_arrays_; }
 
   /// Fills `out` with the elements, in C order unless `by_columns`. Throws if `dtype` cannot hold
-  /// one of them exactly. With `is_complex`, which a complex file needs, a real file leaves the
-  /// imaginary parts alone.
+  /// one of them exactly, but rounds to f16 and bf16. With `is_complex`, which a complex file
+  /// needs, a real file leaves the imaginary parts alone.
   void read_as(DType dtype, std::span<std::byte> out, bool is_complex = false,
                bool by_columns = false) const;
 

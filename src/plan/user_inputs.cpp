@@ -29,7 +29,8 @@ auto distance(NpyType to, NpyType from) {
                     changes_kind);
 }
 
-void require_fit(const NpyFile& file, const BufferSpec& buffer) {
+/// The `first` file has set the shapes.
+void require_fit(const NpyFile& file, const NpyFile& first, const BufferSpec& buffer) {
   const NpyHeader& header = file.header();
   const std::string path = file.path().string();
   if (buffer.dtype == DType::record)
@@ -42,9 +43,11 @@ void require_fit(const NpyFile& file, const BufferSpec& buffer) {
   }
   const bool are_shaped = header.shape.size() > 1 && !buffer.shape.empty();
   if (are_shaped && header.shape != buffer.shape) {
-    throw InputError(fmt::format("'{}' is {}, and '{}' needs a shape such as {}", path,
+    const std::string why = fmt::format(", since '{}' is {}", first.path().string(),
+                                        format_shape(first.header().shape));
+    throw InputError(fmt::format("'{}' is {}, and '{}' needs a shape such as {}{}", path,
                                  format_shape(header.shape), buffer.name,
-                                 format_shape(buffer.shape)));
+                                 format_shape(buffer.shape), &file == &first ? "" : why));
   }
   if (header.size != buffer.size) {
     throw InputError(fmt::format("'{}' has {} elements, and '{}' needs {}", path, header.size,
@@ -77,6 +80,16 @@ std::vector<NpyType> types_to_hold(const std::vector<NpyFile>& files, const Work
       found.push_back(files[k].header().type);
   }
   return found;
+}
+
+std::string conversion_notice(const NpyFile& file, DType dtype, const Workload& workload) {
+  const std::string from = name_of(file.header().type);
+  const std::string what =
+      fmt::format("'{}' from {} to {}", file.path().string(), from, name_of(dtype));
+  if (is_half_type(dtype)) return fmt::format("{}: rounded {}", workload.name, what);
+  const bool has_f16 = std::ranges::count(workload.types, DType::f16, &Implementation::dtype) > 0;
+  return fmt::format("{}: converted {}, which loses nothing{}", workload.name, what,
+                     has_f16 && from == "f16" ? "; --dtype=f16 times it as it is" : "");
 }
 
 /// A conversion would change a value; another type may still do.
@@ -130,16 +143,12 @@ Case UserInputs::case_in(const Workload& workload, const Implementation& type,
   std::vector<std::string> conversions;
   for (std::size_t index = 0, file = 0; file < files_.size(); ++index) {
     if (!is_read(buffers[index])) continue;
-    const NpyHeader& header = files_[file].header();
-    const std::string path = files_[file].path().string();
-    require_fit(files_[file], buffers[index]);
+    const NpyFile& given = files_[file];
+    require_fit(given, files_[0], buffers[index]);
     made.user_arrays[index] = load(file++, buffers[index]);
     arrays[index] = made.user_arrays[index]->memory.bytes();
-    if (header.type != npy_type_of(buffers[index].dtype)) {
-      conversions.push_back(fmt::format("{}: converted '{}' from {} to {}, which loses nothing",
-                                        workload.name, path, name_of(header.type),
-                                        name_of(buffers[index].dtype)));
-    }
+    if (name_of(given.header().type) != name_of(buffers[index].dtype))
+      conversions.push_back(conversion_notice(given, buffers[index].dtype, workload));
   }
   try {
     if (made.declared.validate) made.declared.validate(Arrays(arrays));
@@ -180,6 +189,7 @@ Case UserInputs::case_in_best_type(const Workload& workload, const Selection& se
 
   std::string first_refusal;
   for (const Implementation* type : types) {
+    if (is_half_type(type->dtype) && !first_refusal.empty()) break;  // which would round
     try {
       return case_in(workload, *type, setting, notices);
     } catch (const Lossy& error) {

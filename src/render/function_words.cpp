@@ -91,14 +91,16 @@ Line words_for(const finding::MeasuredFix& one, const Series& series) {
 }
 
 Line words_for(const finding::NextStep& one, const Series& series) {
-  return {
-      "Next",
-      fmt::format("run this again on a machine with a GPU. To see first whether one could win{}, "
-                  "name a card:",
-                  at_text(one.size, series)),
-      fmt::format("gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} "
-                  "--cpu-time={:.3g}s",
-                  one.input_bytes, one.output_bytes, one.cpu_time.count())};
+  const DType dtype = series.id.series.dtype;
+  const bool needs_type = dtype == DType::f64 || is_half_type(dtype);
+  return {"Next",
+          fmt::format("run this again on a machine with a GPU. To see first whether one could "
+                      "win{}, name a card, and for an estimate add --flops:",
+                      at_text(one.size, series)),
+          fmt::format("gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} "
+                      "--cpu-time={:.3g}s{}",
+                      one.input_bytes, one.output_bytes, one.cpu_time.count(),
+                      needs_type ? fmt::format(" --dtype={}", name_of(dtype)) : "")};
 }
 
 }  // namespace gpubench

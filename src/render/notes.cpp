@@ -156,6 +156,10 @@ std::vector<std::string> tunings(const Series& series, const Results& results) {
 }
 
 std::string checks(const Series& series) {
+  const auto is_of_the_first = [&](const Row* row) {
+    return row->id.point.variant == series.rows[0]->id.point.variant;
+  };
+  if (races_functions(series) && std::ranges::all_of(series.rows, is_of_the_first)) return "";
   std::vector<std::string> methods;
   for (const Row* row : series.rows) {
     if (row->is_verified) add_once(methods, row->check);

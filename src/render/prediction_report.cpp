@@ -98,19 +98,22 @@ std::vector<std::string> advice_for(const Prediction& prediction, const Ceilings
   return advice;
 }
 
-std::string card_line(const Card& card) {
+std::string card_line(const Card& card, DType dtype, const Ceilings& ceilings) {
   std::vector parts{format_bytes(card.bandwidth) + "/s"};
   if (card.f32 > 0) parts.push_back("f32 " + format_flops(card.f32) + "/s");
   if (card.f64 > 0) parts.push_back("f64 " + format_flops(card.f64) + "/s");
+  const auto half = ceilings.find(dtype == DType::f16 ? Ceiling::gpu_f16 : Ceiling::gpu_bf16);
+  if (is_half_type(dtype) && half != ceilings.end())
+    parts.push_back(fmt::format("{} {}/s", name_of(dtype), format_flops(half->second)));
   const auto [generation, lanes] = card.link.value_or(PcieLink{});
   parts.push_back(lanes == 0 ? "shared memory" : fmt::format("PCIe {} x{}", generation, lanes));
   if (card.memory > 0) parts.push_back(format_bytes(card.memory));
   return fmt::format("GPU: {}, not measured: {}", card.name, fmt::join(parts, ", "));
 }
 
-std::vector<std::string> hardware_of(const PredictionSource& basis) {
+std::vector<std::string> hardware_of(const PredictionSource& basis, DType dtype) {
   auto lines = hardware_lines(basis.results);
-  if (basis.card) lines = {lines[0], card_line(*basis.card)};
+  if (basis.card) lines = {lines[0], card_line(*basis.card, dtype, basis.results.ceilings)};
   return lines;
 }
 
@@ -206,7 +209,7 @@ std::string prediction_text(const Prediction& prediction, const PredictionSource
       paragraph(fmt::format("An estimate, not a measurement, from {} ceilings {}:",
                             basis.card ? "the GPU's published figures and the CPU's" : "the",
                             basis.file.empty() ? "of this hardware" : "recorded in " + basis.file));
-  for (const std::string& line : hardware_of(basis)) text += paragraph(line, 2);
+  for (const std::string& line : hardware_of(basis, job.dtype)) text += paragraph(line, 2);
   const std::string data =
       job.knows_bytes
           ? fmt::format("{} in, {} out", format_bytes(job.bytes_in), format_bytes(job.bytes_out))
@@ -255,7 +258,7 @@ Json prediction_json(const Prediction& prediction, const PredictionSource& basis
           {"published_figures", basis.card.has_value()},
           {"advice", advice_for(prediction, basis.results.ceilings)},
           {"lacks", flags_lacking(job)},
-          {"hardware", hardware_of(basis)},
+          {"hardware", hardware_of(basis, job.dtype)},
           {"fits_in_gpu_memory", prediction.fits},
           {"job",
            {{"bytes_in", job.bytes_in},

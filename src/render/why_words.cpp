@@ -67,22 +67,23 @@ Words no_gpu_work(const Finding& finding, const Trace& trace) {
     words.action = "The program failed; fix that first.";
     return words;
   }
+  const bool has_compiled = !trace.started_cuda && std::ranges::count(trace.shares, Form::compiling,
+                                                                      &trace::Share::form) > 0;
   if (finding.saving < least_to_port) {
-    if (std::ranges::count(trace.shares, Form::compiling, &trace::Share::form) > 0 &&
-        !trace.started_cuda)
-      words.what += " What it compiled ran on the CPU.";
+    if (has_compiled) words.what += " What it compiled ran on the CPU.";
     if (!lines.empty())
       words.what += fmt::format(" It computes too little for a GPU to help: under {:.0f} ms.",
                                 1e3 * least_to_port);
     return words;
   }
-  if (lacks_gpu)
-    words.action = "If it is meant to use a GPU, check the driver with nvidia-smi. If not yet: ";
-  words.action +=
+  const std::string port =
       trace.is_python
-          ? "Put the arrays on the GPU, with cupy.asarray or .to(\"cuda\"), and work on them "
-            "whole. A decorator such as @jit compiles for the CPU."
+          ? "Put the arrays on the GPU, with cupy.asarray or .to(\"cuda\"), and work on them whole."
           : "Move the costly loops into kernels. 'gpubench predict' says whether that would pay.";
+  words.action =
+      lacks_gpu ? "Check the driver with nvidia-smi, or run this where there is a GPU. "
+                  "'gpubench predict' estimates what a card would gain."
+                : port + (has_compiled ? " A decorator such as @jit compiles for the CPU." : "");
   words.gain = gain_from(finding.saving, trace);
   return words;
 }

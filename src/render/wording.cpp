@@ -62,16 +62,15 @@ class Wording {
   Line operator()(const finding::Threads& one) const {
     const auto first =
         std::ranges::find_if(one.counts, [](auto count) { return count.threads > 1; });
-    if (first == one.counts.end())
-      return {"On the CPU", "one thread is about as fast as any number."};
+    if (first == one.counts.end()) return {"On the CPU", "more threads than one do not help."};
     const auto [largest, most] = one.counts.back();
     std::vector<std::string> parts;
     if (first != one.counts.begin()) parts.push_back("one thread up to " + name((first - 1)->size));
     const bool changes = first->threads != most;
     if (changes) parts.push_back(counted(first->threads, "thread") + at(first->size));
-    parts.push_back(counted(most, "thread") + (changes || first->size == largest
-                                                   ? at(largest)
-                                                   : " from " + name(first->size)));
+    parts.push_back(
+        (most == 1 ? "one thread" : counted(most, "thread")) +
+        (changes || first->size == largest ? at(largest) : " from " + name(first->size)));
     const std::string gain = fmt::format(" ({} faster than one)", format_ratio(one.speedup));
     return {"On the CPU", listed(parts, "and") + (one.speedup > worth_a_port ? gain : "") + '.'};
   }
@@ -103,11 +102,13 @@ class Wording {
     const auto shares = names_of(one.shares, [&](const auto& entry) {
       return fmt::format("{:.0f}%{}", 100 * entry.share, at(entry.size));
     });
+    const bool could_gain = std::ranges::any_of(
+        one.shares, [](const auto& entry) { return entry.share * worth_a_port < 1; });
     return {
         "CPU library",
         fmt::format("{} reaches {}, of this CPU's peak {}.{}", one.library, listed(shares, "and"),
                     bound_text(one.limit, Target::cpu, series_->id.series.dtype, {}),
-                    one.is_replaceable ? " --blas=FILE tries another." : "")};
+                    one.is_replaceable && could_gain ? " --blas=FILE tries another." : "")};
   }
 
   Line operator()(const finding::RecordedCpu& one) const {

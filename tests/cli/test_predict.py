@@ -156,6 +156,10 @@ def test_16_bit_types_use_the_tensor_cores(gpubench, flags, rate):
     )
 
 
+def test_the_card_shows_the_rate_that_a_16_bit_job_gets(gpubench):
+    assert "bf16 8.14 TFLOP/s" in gpubench(*JOB, "--gpu=t4", "--dtype=bf16").stdout
+
+
 def test_with_no_gpu_it_offers_a_recorded_one(gpubench):
     assert "--gpu-from" in gpubench(*JOB, status=3).stderr
     assert "Recorded GPU: NVIDIA" in gpubench(*JOB, BORROWED).stdout

@@ -27,7 +27,7 @@ def test_every_recorded_run_opens(gpubench, path):
 
 def test_a_long_summary_says_which_types_it_leaves_out(gpubench):
     brief = gpubench("report", "results/all.json").stdout
-    assert "Not shown: 30 series of other types." in brief
+    assert "Not shown: 32 series of other types." in brief
     assert "sort f32" in brief
     assert "sort i64" not in brief
     verbose = gpubench("report", "results/all.json", "--verbose").stdout

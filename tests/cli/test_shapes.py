@@ -53,9 +53,25 @@ def test_16_bits_are_used_only_if_asked_for_and_if_they_will_do(run, gpubench):
     assert run("gemm", large, large)[0]["dtype"] == "f32"
     flags = ("--filter=^gemm", "--input=0.npy", "--input=1.npy")
     assert "could overflow f16" in gpubench(*flags, "--dtype=f16", status=2).stderr
-    assert (
-        "bf16 cannot hold element 0 (300.25)" in gpubench(*flags, "--dtype=bf16", status=2).stderr
-    )
+    assert "--dtype=f16 times it as it is" in gpubench.quick(*flags).stderr
+
+
+@pytest.mark.parametrize(("dtype", "kept_bits"), [("f16", 11), ("bf16", 8)])
+def test_16_bits_that_are_asked_for_round_the_files(gpubench, tmp_path, dtype, kept_bits):
+    a = RANDOM.uniform(1, 2, (6, 6)).astype("f4")
+    np.save(tmp_path / "a.npy", a)
+    flags = ("--filter=^gemm", "--input=a.npy", f"--dtype={dtype}", "--save-input=.")
+    assert f"rounded 'a.npy' from f32 to {dtype}" in gpubench.quick(*flags).stderr
+    step = 2.0 ** (1 - kept_bits)
+    used = np.load(tmp_path / f"gemm-{dtype}-a-36.npy")
+    np.testing.assert_array_equal(used, np.round(a / step) * step)
+
+
+def test_nothing_is_rounded_to_infinity_or_unasked(gpubench, tmp_path):
+    np.save(tmp_path / "a.npy", np.full((2, 2), 2**60 + 1))
+    flags = ("--filter=^gemm", "--input=a.npy")
+    assert "f64 cannot hold element 0" in gpubench.refusal(*flags)
+    assert "f16 cannot hold element 0" in gpubench.refusal(*flags, "--dtype=f16")
 
 
 def test_gemv(run):
@@ -86,7 +102,7 @@ def test_square_rows_keep_their_names_and_params(gpubench):
 
 def test_shapes_that_do_not_fit_are_refused(gpubench, tmp_path):
     np.save(tmp_path / "a.npy", np.ones((5, 3)))
-    assert "needs a shape such as 3x3" in gpubench.refusal(
+    assert "needs a shape such as 3x3, since 'a.npy' is 5x3" in gpubench.refusal(
         "--filter=^gemm", "--input=a.npy", "--input=a.npy"
     )
     assert "has 3 columns" in gpubench.refusal("--filter=lu", "--input=a.npy", "--param=columns=5")

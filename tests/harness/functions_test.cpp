@@ -95,7 +95,7 @@ TEST_F(FunctionRace, ThreadsThatGainLittleAreNotAdvised) {
   add("pooled", Target::cpu, pooled);
   const Results results = race("10");
   EXPECT_NEAR(measured(results, "race/f32/pooled/10/total").time.median, 1e-3, 1e-6);
-  EXPECT_THAT(answer(results), HasSubstr("one thread is about as fast as any number"));
+  EXPECT_THAT(answer(results), HasSubstr("more threads than one do not help"));
 }
 
 FixTrial fix_of(Fix fix, double after) {

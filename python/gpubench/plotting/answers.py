@@ -45,7 +45,8 @@ def add_grid(parent: Element, run: Run, found: list[Series]) -> None:
     key = add(
         parent,
         "p",
-        "The GPU races the CPU's best, and the others its first variant: ",
+        "A GPU column is against the fastest CPU variant. A CPU column is against one thread, "
+        "or in a race against the first function: ",
         class_="quiet",
     )
     for style, meaning in (
@@ -73,14 +74,17 @@ def add_answer(parent: Element, series: Series, is_open: bool) -> None:
         add(items, "li", sentence)
 
 
-def add_answers(parent: Element, run: Run) -> None:
+def add_answers(parent: Element, run: Run, is_alone: bool) -> None:
+    heading = "h2" if is_alone else "h3"
+    if not is_alone:
+        add(parent, "h2", run.name)
     add(parent, "p", f"{run.hardware}. From {run.name}, {run.date}.", class_="quiet source")
     add_advice(parent, run)
-    add(parent, "h2", "Answers")
+    add(parent, heading, "Answers")
     for series in run.series:
         add_answer(parent, series, len(run.series) <= MOST_OPEN)
     if any(series.crossovers for series in run.series):
-        add(parent, "h2", "From what size each side wins")
+        add(parent, heading, "From what size each side wins")
         add_grid(parent, run, run.series)
     for note in run.notes:
         add(parent, "p", note, class_="warning")

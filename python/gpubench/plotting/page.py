@@ -105,7 +105,7 @@ def page_of(runs: list[Run]) -> bytes:
     body = add(page, "body")
     add(body, "h1", "Does the GPU pay?")
     for run in runs:
-        add_answers(body, run)
+        add_answers(body, run, len(runs) == 1)
     add_glossary(body, runs)
     add(body, "h2", "Plots and tables")
     for run in runs:
