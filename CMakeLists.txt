@@ -42,8 +42,13 @@ target_include_directories(gpubench_flags INTERFACE . ${PROJECT_BINARY_DIR}/gene
 target_link_libraries(gpubench_flags INTERFACE gpubench_api fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(gpubench_flags INTERFACE GPUBENCH_VERSION="${PROJECT_VERSION}"
                            GPUBENCH_WITH_CUDA=$<BOOL:${GPUBENCH_HAS_CUDA}>)
-target_compile_options(gpubench_flags INTERFACE $<$<CONFIG:>:-O3 -DNDEBUG>  # as Release
-                       $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow>)
+target_compile_options(gpubench_flags INTERFACE $<$<CONFIG:>:-O3 -DNDEBUG>)  # as Release
+# Warnings, and fmt's check of each format string, slow the build. Only developers' builds have them.
+if(GPUBENCH_TESTS OR GPUBENCH_WERROR)
+  target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow>)
+elseif(fmt_VERSION VERSION_LESS 11)
+  target_compile_definitions(gpubench_flags INTERFACE FMT_CONSTEVAL=)
+endif()
 if(GPUBENCH_WERROR)
   target_compile_options(gpubench_flags INTERFACE $<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>)
 endif()
@@ -51,10 +56,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # misfires
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which finds one inside libstdc++ 12's stable_sort
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
-endif()
-# fmt's check of each format string takes a tenth of the build, so only developers' builds have it.
-if(NOT GPUBENCH_TESTS AND NOT GPUBENCH_WERROR AND fmt_VERSION VERSION_LESS 11)
-  target_compile_definitions(gpubench_flags INTERFACE FMT_CONSTEVAL=)
 endif()
 
 # g++ is slow to merge helpers into huge functions, and to track the lifetime of every temporary.
@@ -68,8 +69,8 @@ function(gpubench_compile_together target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME folder)
-    string(REGEX REPLACE "^(gpu|host|measure|plan|subjects)$" run group "${folder}")
-    string(REGEX REPLACE "^(findings|io|model|render|saved|trace)$" results group "${group}")
+    string(REGEX REPLACE "^(gpu|host|measure|plan|subjects|trace)$" run group "${folder}")
+    string(REGEX REPLACE "^(findings|io|model|render|saved)$" results group "${group}")
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUBENCH_UNITY} UNITY_BUILD_MODE GROUP)
@@ -88,9 +89,9 @@ function(gpubench_compile_cuda_together target group)
 endfunction()
 
 # For code that is never timed: the same, and optimised only lightly.
-function(gpubench_compile_quickly target)
+function(gpubench_compile_quickly target level)
   gpubench_compile_together(${target})
-  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:${level}>
                          "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${slow_passes_off}>")
 endfunction()
 
@@ -110,10 +111,14 @@ function(gpubench_library name kind)
 endfunction()
 
 # The harness, which names no workload. A program links `main`, and one of the two devices.
-gpubench_library(harness STATIC src/*.cpp EXCEPT "^src/(cli/|gpu/(no_)?cuda)")
-gpubench_compile_quickly(gpubench_harness)
+gpubench_library(results OBJECT src/findings/*.cpp src/io/*.cpp src/model/*.cpp src/render/*.cpp src/saved/*.cpp)
+gpubench_compile_quickly(gpubench_results -Og)
+target_compile_definitions(gpubench_results PRIVATE GPUBENCH_BIN_TO_DATA="${bin_to_data}")
+gpubench_library(harness STATIC src/*.cpp EXCEPT "^src/((cli|findings|io|model|render|saved)/|gpu/(no_)?cuda)")
+gpubench_compile_quickly(gpubench_harness -O1)
+target_sources(gpubench_harness PRIVATE $<TARGET_OBJECTS:gpubench_results>)
 target_link_libraries(gpubench_harness PRIVATE benchmark::benchmark fmt::fmt ${CMAKE_DL_LIBS})
-target_compile_definitions(gpubench_harness PRIVATE GPUBENCH_BIN_TO_DATA="${bin_to_data}"
+target_compile_definitions(gpubench_harness PRIVATE
   GPUBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   GPUBENCH_BENCHMARK_VERSION="${benchmark_VERSION}")
 set(all_passes "$<$<CXX_COMPILER_ID:GNU>:${slow_passes_on}>")
@@ -123,8 +128,7 @@ set_source_files_properties(src/io/json_text.cpp src/trace/backlog.cpp  # which 
                             PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;${all_passes}")
 
 gpubench_library(main STATIC src/cli/*.cpp)
-gpubench_compile_quickly(gpubench_main)
-target_compile_options(gpubench_main PRIVATE $<$<CONFIG:Release>:-Og>)  # mostly the parsing of flags
+gpubench_compile_quickly(gpubench_main -Og)
 target_link_libraries(gpubench_main PRIVATE gpubench_harness $<BUILD_INTERFACE:CLI11::CLI11>)
 
 gpubench_library(no_cuda STATIC src/gpu/no_cuda.cpp)

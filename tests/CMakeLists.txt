@@ -2,7 +2,7 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp harness/*.cpp workloads/*.cpp)
 add_executable(gpubench_tests ${sources})
-gpubench_compile_quickly(gpubench_tests)
+gpubench_compile_quickly(gpubench_tests -O1)
 target_link_libraries(gpubench_tests PRIVATE gpubench_workloads ${device} gpubench_flags
                       GTest::gmock GTest::gtest_main)
 if(GPUBENCH_HAS_CUDA)

@@ -13,7 +13,7 @@ set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB sources CONFIGURE_DEPENDS ${src}/io/*.cpp ${src}/model/*.cpp ${src}/saved/*.cpp
      ${src}/findings/*.cpp ${src}/render/*.cpp)
 add_library(gpubench_readers OBJECT ${sources} properties.cpp)
-gpubench_compile_quickly(gpubench_readers)
+gpubench_compile_quickly(gpubench_readers -O0)
 target_link_libraries(gpubench_readers PUBLIC gpubench_harness gpubench_flags)
 target_compile_options(gpubench_readers PUBLIC ${flags} -O0 -g1 $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_compile_definitions(gpubench_readers PUBLIC _GLIBCXX_ASSERTIONS PRIVATE GPUBENCH_BIN_TO_DATA="")
