@@ -55,9 +55,8 @@ ExitStatus report_command(const Options& options) {
     reports.back() += report_of(results, options);
   }
   if (reports.empty()) {
-    throw InputError(
-        fmt::format("--filter: '{}' matches no workload with saved times; there {}", wanted,
-                    workloads.empty() ? "is none" : "are " + listed(workloads, "and")));
+    throw InputError(fmt::format("--filter: '{}' matches no workload with saved times; it has {}",
+                                 wanted, workloads.empty() ? "none" : listed(workloads, "and")));
   }
   for (const std::string& warning : is_markdown ? std::vector<std::string>{} : warnings)
     notice("warning: " + warning);

@@ -38,6 +38,12 @@ CpuEstimate at_cpu_limit(const Job& job, const Ceilings& ceilings) {
   return {best.seconds, best.seconds * calls, best.bound, all.seconds < one.seconds};
 }
 
+/// The same job at the rate that any CPU can have for it, by converting its numbers.
+Job widened(Job job) {
+  if (job.dtype == DType::bf16) job.dtype = DType::f32;
+  return job;
+}
+
 /// For a copy of this size, going by the steps on either side of it.
 double copy_seconds(double bytes, const CopySteps& steps, Ceiling CopyStep::* direction,
                     const Ceilings& ceilings) {
@@ -88,6 +94,9 @@ GpuEstimate on_gpu(const Prediction& so_far, Transfer transfer, const Ceilings& 
   if (gpu.copies > calls) gpu.bound = moving > starting_copies ? Bound::transfer : Bound::latency;
   const double speedup = cpu.seconds / gpu.seconds;
   gpu.lead = lead_of({speedup, speedup, speedup});
+  if (so_far.cpu_in_f32 && gpu.lead == Lead::behind &&
+      so_far.cpu_in_f32->seconds * worth_a_port > gpu.seconds)
+    gpu.lead = Lead::level;
   // A lower bound can show only that the GPU loses, and only to a time that was measured.
   if (!job.is_known() && (gpu.lead == Lead::ahead || !job.cpu_time)) gpu.lead = Lead::level;
   if (so_far.fits && cpu.call > gpu.call)
@@ -109,8 +118,10 @@ std::set<Ceiling> ceilings_needed(const Job& job) {
 
 std::set<Ceiling> cpu_ceilings_for(const Job& job) {
   std::set<Ceiling> needed;
-  for (const VariantRole role : {VariantRole::one_thread, VariantRole::all_threads})
-    needed.merge(ceilings_needed({point_of(job, role)}, demand_of(job)));
+  for (const VariantRole role : {VariantRole::one_thread, VariantRole::all_threads}) {
+    for (const Job& one : {job, widened(job)})
+      needed.merge(ceilings_needed({point_of(one, role)}, demand_of(one)));
+  }
   return needed;
 }
 
@@ -137,9 +148,11 @@ Prediction predict(const Job& job, const Ceilings& ceilings, GpuMemory memory) {
   if (job.cpu_time) {
     prediction.cpu = {*job.cpu_time, *job.cpu_time * static_cast<double>(job.calls)};
     if (job.is_known() && knows(cpu_ceilings_for(job)))
-      prediction.tuned_cpu = at_cpu_limit(job, ceilings);
+      prediction.tuned_cpu = at_cpu_limit(widened(job), ceilings);
   } else {
     prediction.cpu = at_cpu_limit(job, ceilings);
+    const CpuEstimate in_f32 = at_cpu_limit(widened(job), ceilings);
+    if (in_f32.seconds > worth_a_port * prediction.cpu.seconds) prediction.cpu_in_f32 = in_f32;
   }
   for (const Transfer transfer : {Transfer::pinned, Transfer::pageable})
     prediction.gpu.push_back(on_gpu(prediction, transfer, ceilings));

@@ -53,8 +53,10 @@ struct Prediction {
   Job job{};
   bool fits = true;  ///< in the GPU's memory; if not, every call needs its own copies
   CpuEstimate cpu{};
-  std::optional<CpuEstimate>
-      tuned_cpu{};                 ///< beside the user's own time, if the ceilings are known
+  /// Beside the user's own time, if the ceilings are known.
+  std::optional<CpuEstimate> tuned_cpu{};
+  /// Real products stay far below a CPU's bf16 peak, so its estimate then reaches up to this.
+  std::optional<CpuEstimate> cpu_in_f32{};
   std::vector<GpuEstimate> gpu{};  ///< pinned, pageable, and where they apply staged and mapped
 };
 

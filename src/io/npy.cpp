@@ -126,8 +126,9 @@ void convert(std::istream& in, const NpyHeader& header, DType dtype, std::span<s
         const std::string value = visit_stored(header.type, [&]<class Stored>(Stored) {
           return fmt::format("{}", +number_at<Stored>(bytes));
         });
-        throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}) exactly",
-                                     name_of(header.type), name_of(dtype), place, value));
+        throw InputError(fmt::format("its type is {}, and {} cannot hold element {} ({}){}",
+                                     name_of(header.type), name_of(dtype), place, value,
+                                     is_half_type(dtype) ? ", which is too large" : " exactly"));
       }
       part = (part + 1) & (parts - 1);
     }

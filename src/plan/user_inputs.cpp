@@ -43,15 +43,20 @@ void require_fit(const NpyFile& file, const NpyFile& first, const BufferSpec& bu
   }
   const bool are_shaped = header.shape.size() > 1 && !buffer.shape.empty();
   if (are_shaped && header.shape != buffer.shape) {
-    const std::string why = fmt::format(", since '{}' is {}", first.path().string(),
-                                        format_shape(first.header().shape));
-    throw InputError(fmt::format("'{}' is {}, and '{}' needs a shape such as {}{}", path,
-                                 format_shape(header.shape), buffer.name,
-                                 format_shape(buffer.shape), &file == &first ? "" : why));
+    const std::string shape = format_shape(header.shape);
+    if (&file == &first || header.shape.size() != buffer.shape.size()) {
+      throw InputError(fmt::format("'{}' is {}, and '{}' needs a shape such as {}", path, shape,
+                                   buffer.name, format_shape(buffer.shape)));
+    }
+    const auto needed = std::ranges::mismatch(header.shape, buffer.shape).in2;
+    throw InputError(fmt::format("'{}' is {}, but its axis {} must be {} long, since '{}' is {}",
+                                 path, shape, needed - buffer.shape.begin(), *needed,
+                                 first.path().string(), format_shape(first.header().shape)));
   }
   if (header.size != buffer.size) {
-    throw InputError(fmt::format("'{}' has {} elements, and '{}' needs {}", path, header.size,
-                                 buffer.name, buffer.size));
+    throw InputError(fmt::format(
+        "'{}' has {} elements, and '{}' needs {}{}", path, header.size, buffer.name, buffer.size,
+        buffer.shape.size() > 1 ? "; for another shape, save it with all its axes" : ""));
   }
 }
 
@@ -125,7 +130,10 @@ std::shared_ptr<const UserArray> UserInputs::load(std::size_t file, const Buffer
     files_[file].read_as(buffer.dtype, array->memory.bytes(), buffer.is_complex,
                          buffer.is_column_major);
   } catch (const InputError& error) {
-    throw Lossy(fmt::format("{}; convert it yourself to choose the rounding", error.what()));
+    throw Lossy(fmt::format("{}; {}", error.what(),
+                            is_half_type(buffer.dtype)
+                                ? "scale the values down"
+                                : "convert it yourself to choose the rounding"));
   }
   kept = array;
   return array;

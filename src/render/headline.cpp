@@ -123,8 +123,8 @@ class Headline {
     if (const Race& winner = other_ ? *other_ : race;
         winner.outcome.wins() && winner.transfer && recorded_cpu_wins())
       return fmt::format(
-          "use a faster CPU: that GPU wins{}, but the CPU beside it is faster still.",
-          wins(winner));
+          "use a faster CPU: that GPU wins{}, but{} the CPU beside it is faster still.",
+          wins(winner), at_text(answer_->all<finding::RecordedCpu>()[0].size, *series_));
     if (other_ && !race.outcome.has(Lead::level)) return cpu_unless(*other_) + wins(*other_) + '.';
     std::string text = choice_text(race.outcome, *series_, "the CPU", gpu(), condition_for(race));
     if (!other_) return text;

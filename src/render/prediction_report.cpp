@@ -57,6 +57,11 @@ std::string sentence_for(const Prediction& prediction, const GpuEstimate& gpu) {
     return fmt::format("With {}, the GPU should be about {} tuned CPU code, and {} yours.",
                        copies_of(gpu), against(*tuned, gpu), against(prediction.cpu, gpu));
   }
+  if (const auto& in_f32 = prediction.cpu_in_f32) {
+    return fmt::format(
+        "With {}, the GPU should be about {} the CPU at its bf16 peak, and {} at its f32 peak.",
+        copies_of(gpu), against(prediction.cpu, gpu), against(*in_f32, gpu));
+  }
   const std::string status =
       gpu.lead == Lead::level
           ? "it is too close to call"
@@ -75,12 +80,18 @@ std::vector<std::string> advice_for(const Prediction& prediction, const Ceilings
     const double best = std::ranges::min(prediction.gpu, {}, &GpuEstimate::seconds).seconds;
     const bool would_win = tuned->seconds * worth_a_port < best;
     advice.push_back(fmt::format(
-        "{} A call takes {}, but this much work needs only about {} on this CPU{}. If that seems "
+        "{} A call takes {}, but this much work needs only about {} on the CPU below{}. If that "
+        "seems "
         "too little, check --flops and the bytes.",
         best * worth_a_port < tuned->seconds ? "Your CPU code is far from the CPU's limit."
                                              : "Tune your CPU code first.",
         format_time(prediction.cpu.call), format_time(tuned->call),
         would_win ? ", which would beat the GPU" : ""));
+  }
+  if (prediction.cpu_in_f32) {
+    advice.emplace_back(
+        "Real bf16 products stay far below the CPU's bf16 peak, and may be no faster than in f32. "
+        "For one answer, time yours and give --cpu-time.");
   }
   const auto slower = weak_f64_factor(ceilings);
   if (slower && prediction.job.dtype == DType::f64 && prediction.job.flops > 0) {
@@ -103,8 +114,11 @@ std::string card_line(const Card& card, DType dtype, const Ceilings& ceilings) {
   if (card.f32 > 0) parts.push_back("f32 " + format_flops(card.f32) + "/s");
   if (card.f64 > 0) parts.push_back("f64 " + format_flops(card.f64) + "/s");
   const auto half = ceilings.find(dtype == DType::f16 ? Ceiling::gpu_f16 : Ceiling::gpu_bf16);
-  if (is_half_type(dtype) && half != ceilings.end())
-    parts.push_back(fmt::format("{} {}/s", name_of(dtype), format_flops(half->second)));
+  if (is_half_type(dtype) && half != ceilings.end()) {
+    parts.push_back(half->second == card.f32
+                        ? fmt::format("no tensor cores for {}", name_of(dtype))
+                        : fmt::format("{} {}/s", name_of(dtype), format_flops(half->second)));
+  }
   const auto [generation, lanes] = card.link.value_or(PcieLink{});
   parts.push_back(lanes == 0 ? "shared memory" : fmt::format("PCIe {} x{}", generation, lanes));
   if (card.memory > 0) parts.push_back(format_bytes(card.memory));
@@ -179,13 +193,14 @@ Grid grid_of(const Prediction& prediction) {
   Grid grid{.label_titles = {""},
             .columns = {{kind, "copies"}, {kind, "one call"}, {kind, "in all"}},
             .has_names = true};
-  const CpuEstimate& cpu = prediction.cpu;
-  grid.lines.push_back({{cpu.bound ? "CPU" : "CPU, as given"},
-                        {{"-"}, {format_time(cpu.call)}, {format_time(cpu.seconds)}}});
-  if (const auto& tuned = prediction.tuned_cpu) {
-    grid.lines.push_back(
-        {{"CPU, tuned"}, {{"-"}, {format_time(tuned->call)}, {format_time(tuned->seconds)}}});
-  }
+  const auto add_cpu = [&](const char* label, const std::optional<CpuEstimate>& cpu) {
+    if (cpu)
+      grid.lines.push_back(
+          {{label}, {{"-"}, {format_time(cpu->call)}, {format_time(cpu->seconds)}}});
+  };
+  add_cpu(prediction.cpu.bound ? "CPU" : "CPU, as given", prediction.cpu);
+  add_cpu("CPU, tuned", prediction.tuned_cpu);
+  add_cpu("CPU, in f32", prediction.cpu_in_f32);
   for (const GpuEstimate& gpu : prediction.gpu) {
     const bool has_copies = gpu.transfer != Transfer::mapped;
     grid.lines.push_back({{"GPU, " + (has_copies ? name_of(gpu.transfer) : copies_of(gpu))},

@@ -356,7 +356,8 @@ std::string trouble_with(const Trace& trace, const Diagnosis& diagnosis) {
   if (trace.problems.contains(no_python_lines)) return "this Python's lines cannot be read";
   const Finding& first = diagnosis.findings.front();
   const bool is_own_code = first.kind == Kind::host || first.kind == Kind::no_gpu_work;
-  if (is_own_code && first.tally.time > least_to_explain && !first.first_line().place.is_known())
+  if (is_own_code && !has_failed(trace) && first.tally.time > least_to_explain &&
+      !first.first_line().place.is_known())
     return "lines need Python 3.10 or later without -I, or a binary that is built with -g, is "
            "linked dynamically, and works in its main thread";
   return "";

@@ -65,7 +65,10 @@ class Wording {
     if (first == one.counts.end()) return {"On the CPU", "more threads than one do not help."};
     const auto [largest, most] = one.counts.back();
     std::vector<std::string> parts;
-    if (first != one.counts.begin()) parts.push_back("one thread up to " + name((first - 1)->size));
+    if (first != one.counts.begin()) {
+      const std::size_t last = (first - 1)->size;
+      parts.push_back("one thread" + (last == 1 ? at(last) : " up to " + name(last)));
+    }
     const bool changes = first->threads != most;
     if (changes) parts.push_back(counted(first->threads, "thread") + at(first->size));
     parts.push_back(

@@ -42,8 +42,10 @@ std::string nearest_offer(const Results& saved, const Point& asked) {
                : "it has the sizes " + listed(sizes, "and") +
                      ", and serves those between close ones";
   }
-  return fmt::format("it has {}, with a {} cache and only the settings named",
-                     listed(series, "and"), name_of(saved.settings.cache));
+  return fmt::format(
+      "it has {}, with a {} cache and no other parameters or shapes; 'gpubench predict' estimates "
+      "any job",
+      listed(series, "and"), name_of(saved.settings.cache));
 }
 
 /// What tells two jobs of one series and size apart.

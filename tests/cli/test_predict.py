@@ -157,7 +157,21 @@ def test_16_bit_types_use_the_tensor_cores(gpubench, flags, rate):
 
 
 def test_the_card_shows_the_rate_that_a_16_bit_job_gets(gpubench):
-    assert "bf16 8.14 TFLOP/s" in gpubench(*JOB, "--gpu=t4", "--dtype=bf16").stdout
+    def words(dtype):
+        return " ".join(gpubench(*JOB, SAVED, "--gpu=t4", f"--dtype={dtype}").stdout.split())
+
+    assert "f16 65.1 TFLOP/s" in words("f16")
+    assert "no tensor cores for bf16" in words("bf16")
+
+
+def test_a_cpu_does_not_win_by_a_bf16_peak_that_no_product_reaches(gpubench):
+    # A recorded product of 2000 x 2000 matrices, which the GPU won.
+    job = ("predict", "--bytes-in=16MB", "--bytes-out=8MB", "--flops=1.6e10", "--dtype=bf16")
+    job += ("--from=results/all.json",)
+    assert gpubench.json(*job)["gpu"]["pinned"]["winner"] == "unclear"
+    assert "CPU, in f32" in gpubench(*job).stdout
+    timed = gpubench.json(*job, "--cpu-time=2.43ms")
+    assert (timed["gpu"]["pinned"]["winner"], timed["advice"]) == ("gpu", [])
 
 
 def test_with_no_gpu_it_offers_a_recorded_one(gpubench):
@@ -190,7 +204,7 @@ def test_with_a_gpu_it_measures_the_ceilings(with_gpu):
             [*JOB, "--gpu-bandwidth=448GB", "--gpu-link=pcie4x16", "--gpu-f32=7T", "--dtype=bf16"],
             "give it with --gpu-f16",
         ),
-        (["report", RECORDED, "--filter=fill"], "there are histc"),
+        (["report", RECORDED, "--filter=fill"], "it has histc"),
         (["report", RECORDED, "absent.json"], "absent.json"),
         ([BORROWED, "--filter=histc", "--sizes=2e8"], "1e7 and 1e8, and serves those between"),
         (["report"], "FILE is required"),

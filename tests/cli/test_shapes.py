@@ -71,7 +71,7 @@ def test_nothing_is_rounded_to_infinity_or_unasked(gpubench, tmp_path):
     np.save(tmp_path / "a.npy", np.full((2, 2), 2**60 + 1))
     flags = ("--filter=^gemm", "--input=a.npy")
     assert "f64 cannot hold element 0" in gpubench.refusal(*flags)
-    assert "f16 cannot hold element 0" in gpubench.refusal(*flags, "--dtype=f16")
+    assert "which is too large; scale the values down" in gpubench.refusal(*flags, "--dtype=f16")
 
 
 def test_gemv(run):
@@ -102,7 +102,7 @@ def test_square_rows_keep_their_names_and_params(gpubench):
 
 def test_shapes_that_do_not_fit_are_refused(gpubench, tmp_path):
     np.save(tmp_path / "a.npy", np.ones((5, 3)))
-    assert "needs a shape such as 3x3, since 'a.npy' is 5x3" in gpubench.refusal(
+    assert "its axis 0 must be 3 long, since 'a.npy' is 5x3" in gpubench.refusal(
         "--filter=^gemm", "--input=a.npy", "--input=a.npy"
     )
     assert "has 3 columns" in gpubench.refusal("--filter=lu", "--input=a.npy", "--param=columns=5")

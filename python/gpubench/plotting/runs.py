@@ -94,7 +94,7 @@ class Hardware(NamedTuple):
 
     def __str__(self) -> str:
         if self.is_recorded:
-            return f"{self.cpu}; recorded on another machine: {self.gpu}"
+            return f"{self.cpu}; {self.gpu}, recorded on another machine"
         return f"{self.cpu}; {self.gpu or 'no GPU'}"
 
     def marked(self, label: str) -> str:
