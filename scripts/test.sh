@@ -6,5 +6,5 @@ cd "$(dirname "$0")/.."
 scripts/set-up.sh "$@"
 notice=build/cuda-choice/notice
 trap '[ ! -s $notice ] || cat $notice >&2' EXIT
-# Fewer tests than cores at once, as most start threads of their own.
-ctest --test-dir build --output-on-failure --parallel $((2 + $(nproc) / 3))
+# Most tests keep one or two threads busy.
+ctest --test-dir build --output-on-failure --parallel $((1 + $(nproc) / 2))

@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Before the libraries read it. Tests run side by side, and idle threads spin.
+os.environ["OMP_NUM_THREADS"] = "2"
+
 import numpy as np
 import pytest
 
@@ -35,6 +38,13 @@ def quick_race(make=values, cpu=np.sum, gpu=None, **keywords):
     from gpubench import race
 
     return race(make, cpu, gpu, **{"sizes": [100], "quick": True, "max_time": 3, **keywords})
+
+
+def verified_auto(make, function, sizes, **keywords):
+    result = quick_race(make, function, "auto", sizes=sizes, max_time=30, **keywords)
+    assert result.ok, result.answer
+    assert {row["size"] for row in rows_of(result, "auto") if row["verified"]} == set(sizes)
+    return result
 
 
 def verified_once(function, library, *arguments):

@@ -1,12 +1,20 @@
 """Functions of 100 values that use what CuPy lacks."""
 
 import numpy as np
-from scipy import linalg, ndimage, stats
+from scipy import linalg, ndimage, spatial, stats
 from scipy.spatial.distance import cdist, pdist, squareform
 
 
 def positive(x):
     return np.eye(len(x)) + np.outer(x, x) / 1e4
+
+
+def holed(x):
+    return np.where(x > 80, np.nan, x).reshape(4, 25)
+
+
+def unsigned(values, vectors):
+    return values, abs(vectors)
 
 
 LACKING = [
@@ -25,4 +33,21 @@ LACKING = [
     lambda x: squareform(cdist(x.reshape(20, 5), x.reshape(20, 5), "chebyshev")),
     lambda x: stats.norm.cdf(x, 50, 20) + 2 * stats.norm.sf(x / 50) + stats.norm.ppf(x / 101, 3),
     lambda x: (stats.norm.pdf(x, loc=50, scale=20), stats.norm.logpdf(x, scale=x + 1)),
+    lambda x: (stats.t.sf(x / 20, 5), stats.t.cdf(-x, df=x + 1), stats.t.pdf(x, 3, 50, 20)),
+    lambda x: (stats.chi2.sf(x - 9, 30), stats.chi2.cdf(x, df=40), stats.chi2.pdf(x - 9, 7)),
+    lambda x: (stats.gamma.pdf(x, 2, scale=9), stats.gamma.cdf(x, a=3, loc=9, scale=9)),
+    lambda x: (stats.poisson.pmf(x.astype(int) - 9, 40), stats.poisson.logpmf(3, x + 1)),
+    lambda x: stats.multivariate_normal.logpdf(x.reshape(25, 4), x[:4], cov=positive(x[:4])),
+    lambda x: x * np.geomspace(1e-3, 10, len(x)) + np.geomspace(x.min() + 1, x.max(), len(x)),
+    lambda x: np.block([[positive(x), x[:, None]], [x[None], np.zeros((1, 1))]]),
+    lambda x: (np.insert(x, 0, 0), np.insert(x, -1, x[:3]), np.insert(x.reshape(4, 25), 1, 7, 1)),
+    lambda x: (np.nanpercentile(holed(x), [5, 50], axis=1), np.nanquantile(holed(x), 0.3)),
+    lambda x: np.polyder(x[:6], 2) + np.polynomial.polynomial.polyfit(x / 50, x * x + x**3, 3),
+    lambda x: linalg.eigh(positive(x[:9]), np.diag(x[:9] + 1), eigvals_only=True),
+    lambda x: unsigned(*linalg.eigh(np.diag(x[:9]), positive(x[:9]), subset_by_index=[1, 3])),
+    lambda x: linalg.eigh_tridiagonal(x, x[1:], select="i", select_range=(0, 4))[0],
+    lambda x: abs(linalg.qr(x.reshape(25, 4), mode="economic")[1]),
+    lambda x: linalg.svdvals(np.linalg.multi_dot([x.reshape(4, 25), x.reshape(25, 4)])),
+    lambda x: linalg.orthogonal_procrustes(x[:48].reshape(16, 3), x[52:].reshape(16, 3)),
+    lambda x: spatial.distance_matrix(x.reshape(25, 4), x[:40].reshape(10, 4)),
 ]

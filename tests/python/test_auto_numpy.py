@@ -205,7 +205,7 @@ def test_what_cupy_lacks_is_named_with_its_line():
 
 
 def test_an_object_that_cupy_lacks_is_named_too():
-    assert "CuPy has no scipy.stats.t.cdf" in reasons(auto(lambda x: t.cdf(x, 3)))["auto"]
+    assert "CuPy has no scipy.stats.t.ppf" in reasons(auto(lambda x: t.ppf(x, 3)))["auto"]
 
 
 def test_a_table_of_the_users_is_left_as_it_was():
@@ -281,7 +281,7 @@ def test_a_warning_is_shown_once(recwarn):
 
 def test_one_is_not_plural():
     def fails_at_one(x):
-        return t.cdf(x, 3) if len(x) == 1 else x * 2
+        return t.ppf(x, 3) if len(x) == 1 else x * 2
 
     answer = words_of(auto(fails_at_one, sizes=[1, 2], unit="samples"))
     assert "FAILED: auto at size 1: " in answer

@@ -2,11 +2,12 @@
 
 import shlex
 import time
+from functools import cache
 
 import numpy as np
 import pytest
 import scipy.sparse
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from conftest import outcome_of, python, quick_race, rows_of, values, words_of
 from gpubench import race
@@ -92,13 +93,19 @@ def test_the_unit_stays_text_in_the_answer_and_the_plots(tmp_path):
     assert "&lt;b&gt;$px$" in (tmp_path / "run.svg").read_text()
 
 
+@cache
+def blas_pools():
+    """Finding them can take longer than the calls that the tests tell apart."""
+    return ThreadpoolController().select(user_api="blas")
+
+
 def blas_threads():
-    return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+    return max(pool["num_threads"] for pool in blas_pools().info())
 
 
 def test_the_cpu_gets_its_best_number_of_threads_and_the_user_theirs_back():
     def best_on_three(x):
-        time.sleep(0.0005 if blas_threads() == 3 else 0.005)
+        time.sleep(0.0005 if blas_threads() == 3 else 0.02)
         return x.sum()
 
     with threadpool_limits(1):

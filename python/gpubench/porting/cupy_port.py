@@ -14,7 +14,8 @@ from gpubench.arrays import is_array, is_numeric
 from gpubench.copying import Array
 from gpubench.errors import MissingError
 from gpubench.nested import SCALARS, are_all, arrays_of
-from gpubench.porting.gaps import GAPS, scipy_array_api
+from gpubench.porting.gaps import GAPS
+from gpubench.porting.gaps.stats import scipy_array_api
 from gpubench.porting.ports import OTHER_NUMBERS, Function, Port
 from gpubench.source import package_of
 from gpubench.sparse import is_scipy_sparse, sparse_for_cupy
@@ -26,7 +27,7 @@ TAKE_NUMBERS = {
     *("argmin", "argmax", "round", "clip", "isin", "interp", "polyval", "dot", "inner"),
     *("searchsorted", "digitize"),
 }
-LEAVE_SIGNS_OPEN = {"eig", "eigh", "eigsh", "lobpcg", "qr", "svd", "svds"}
+LEAVE_SIGNS_OPEN = {"eig", "eigh", "eigh_tridiagonal", "eigsh", "lobpcg", "qr", "svd", "svds"}
 UFUNC_METHODS = ("at", "reduce", "accumulate", "reduceat", "outer")
 
 
@@ -109,7 +110,7 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
     on_gpu = theirs and converting(theirs)
     takes_numbers = (
         not theirs
-        or title in GAPS
+        or title.startswith("scipy.stats.")
         or title.rpartition(".")[2] in TAKE_NUMBERS
         or isinstance(original, np.ufunc)
     )
