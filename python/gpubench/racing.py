@@ -20,6 +20,7 @@ from gpubench.inputs import Inputs
 from gpubench.listener import Listener, each_warning_once
 from gpubench.pools import libraries_in_use, use_threads
 from gpubench.porting.choosing import AUTO, is_auto, with_twins
+from gpubench.porting.converting import lent_methods
 from gpubench.result import Result, finish
 from gpubench.tensors import is_module
 from gpubench.tracing import no_trace
@@ -187,7 +188,7 @@ def race(
     )
     flags = flags_for({"sizes": inputs.sizes, "quick": quick, "require_gpu": require_gpu})
 
-    with closing(Listener(progress)) as listener, each_warning_once():
+    with closing(Listener(progress)) as listener, each_warning_once(), lent_methods:
         if against:
             require_suitable(against, inputs, listener)
         libraries_in_use()  # PyTorch settles its number of threads when it is first asked

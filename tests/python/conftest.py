@@ -47,6 +47,24 @@ def verified_auto(make, function, sizes, **keywords):
     return result
 
 
+def numba_double():
+    cuda = pytest.importorskip("numba.cuda")
+
+    @cuda.jit
+    def kernel(data):
+        k = cuda.grid(1)
+        if k < data.size:
+            data[k] *= 2
+
+    try:
+        kernel[1, 1](cuda.to_device(values(1, "f4")))
+    except AttributeError as error:
+        if "row_stack" not in str(error):
+            raise
+        pytest.skip("this numba-cuda needs NumPy below 2.5")
+    return lambda data: kernel[(data.size + 255) // 256, 256](data)
+
+
 def verified_once(function, library, *arguments):
     """As a GPU function on that library's arrays; and the host values that a check gets of it."""
     from gpubench.calls import GpuFunction

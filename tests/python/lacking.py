@@ -1,7 +1,7 @@
 """Functions of 100 values that use what CuPy lacks."""
 
 import numpy as np
-from scipy import linalg, ndimage, spatial, stats
+from scipy import cluster, fft, linalg, ndimage, spatial, stats
 from scipy.spatial.distance import cdist, pdist, squareform
 
 
@@ -18,6 +18,17 @@ def unsigned(values, vectors):
 
 
 LACKING = [
+    lambda x: np.eye(x.argmax() + 1) * sum(x[k] for k in range(x.argmin() % 3)) + round(x.max(), 2),
+    lambda x: np.array([[x[0], -x[1]], [x[1], 0]]),
+    lambda x: (np.mean([x, x * x], axis=0), np.lexsort((x, x // 10))),
+    lambda x: (np.maximum.reduce([x, 100 - x]), np.logical_or.accumulate(x > 90)),
+    lambda x: np.divide(1, x, out=np.zeros_like(x), where=x > 50),
+    lambda x: np.select([x < 30, x < 60], [1, 2 * x], default=x),
+    lambda x: (np.argsort(x // 10, kind="mergesort"), np.interp(0.5, np.sort(x), x)),
+    lambda x: [x * w(100) for w in (np.hanning, np.hamming, np.blackman, np.bartlett)],
+    lambda x: np.fft.rfft(x, fft.next_fast_len(301)),
+    lambda x: linalg.solve_toeplitz(np.append(1e4, x[1:]), x),
+    lambda x: (pdist(x.reshape(10, 10), "correlation"), cluster.vq.vq(x[:, None], x[:4, None] + 1)),
     lambda x: np.diag([1.0, 2.0, x.sum()]),
     lambda x: np.concatenate([[0.0], np.cumsum(x), [1, 2]]),
     lambda x: np.outer(x, [1, 2]) + np.cumsum([1.0, 2]),

@@ -66,7 +66,12 @@ def launched(function, *arguments, **keywords):
     return result
 
 
-class ndarray:
+class Base:
+    def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
+        return launched(getattr(ufunc, method), *inputs, **keywords)
+
+
+class ndarray(Base):
     __array_priority__ = 100
     __hash__ = None
 
@@ -169,6 +174,8 @@ def kernel_for(function, takes_no_array):
             function is np.diag and type(arguments[0]) is list
         ):
             raise TypeError("Unsupported type <class 'list'>")
+        if "where" in keywords and isinstance(function, np.ufunc):
+            raise TypeError("Wrong arguments")
         return launched(function, *arguments, **keywords)
 
     return kernel

@@ -204,6 +204,12 @@ def test_what_cupy_lacks_is_named_with_its_line():
     assert not rows_of(result, "auto")
 
 
+def test_cupy_is_left_as_it_was():
+    before = dict(vars(stand_in_cupy.ndarray))
+    assert auto(lambda x: x * round(x.max(), 1)).ok
+    assert vars(stand_in_cupy.ndarray) == before
+
+
 def test_an_object_that_cupy_lacks_is_named_too():
     assert "CuPy has no scipy.stats.t.ppf" in reasons(auto(lambda x: t.ppf(x, 3)))["auto"]
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import scipy.integrate
 import scipy.interpolate
+import scipy.linalg
 import scipy.ndimage
 import scipy.signal
 import scipy.sparse
+import scipy.spatial
 import scipy.stats
 
 from conftest import values, verified_auto
@@ -38,6 +40,10 @@ def test_numpy_and_scipy(function):
     "function",
     [
         *LACKING,
+        lambda x: (x.reshape(50, 2) * [1, 2]) @ [0.3, 0.7],
+        lambda x: x * np.kaiser(100, 8.6),
+        lambda x: scipy.linalg.solve_banded((1, 2), np.stack([x, 1 - x, 400 + x, -x]), x),
+        lambda x: scipy.spatial.KDTree(x.reshape(50, 2)).query(x[1:9].reshape(4, 2), workers=-1),
         lambda x: scipy.interpolate.CubicSpline(np.arange(25.0), x.reshape(4, 25), axis=1)(
             x[:9] / 5
         ),

@@ -1,32 +1,14 @@
-"""The real array libraries, and the examples: on the GPU if there is one, and on the CPU."""
+"""The real array libraries: on the GPU if there is one, and on the CPU."""
 
 import numpy as np
 import pytest
 
-from conftest import ROOT, python, quick_race, reasons, rows_of, values, verified_once, words_of
+from conftest import numba_double, quick_race, reasons, rows_of, values, verified_once, words_of
 from gpubench import arrays
 
 
 def singles(size):
     return values(size, "f4")
-
-
-def numba_double():
-    cuda = pytest.importorskip("numba.cuda")
-
-    @cuda.jit
-    def kernel(data):
-        k = cuda.grid(1)
-        if k < data.size:
-            data[k] *= 2
-
-    try:
-        kernel[1, 1](cuda.to_device(singles(1)))
-    except AttributeError as error:
-        if "row_stack" not in str(error):
-            raise
-        pytest.skip("this numba-cuda needs NumPy below 2.5")
-    return lambda data: kernel[(data.size + 255) // 256, 256](data)
 
 
 @pytest.mark.parametrize("library", ["torch", "cupy", "jax", "numba"])
@@ -162,37 +144,3 @@ def test_tensors_may_be_inputs_or_results():
     torch = pytest.importorskip("torch")
     assert quick_race(torch.rand, {"a": torch.sum, "b": lambda x: x.numpy().sum()}).ok
     assert not reasons(quick_race(cpu={"a": np.sum, "b": lambda x: torch.from_numpy(x).sum()}))
-
-
-def answer_of(example):
-    done = python(ROOT / "examples" / example)
-    assert done.returncode == 0, done.stderr
-    return " ".join(done.stdout.split())
-
-
-def test_the_entropy_example(has_gpu):
-    pytest.importorskip("torch")
-    answer = answer_of("entropy.py")
-    assert "FAILED" not in answer
-    for words in ("What entropy_torch does", "launches", "waits") if has_gpu else ("No GPU",):
-        assert words in answer
-
-
-@pytest.mark.parametrize(("example", "unit"), [("model.py", "samples"), ("training.py", "images")])
-def test_the_examples_of_auto(example, unit, has_gpu):
-    pytest.importorskip("torch")
-    answer = answer_of(example)
-    assert "FAILED" not in answer
-    assert "not verified" not in answer
-    for words in (unit, "What auto does" if has_gpu else "gpubench predict"):
-        assert words in answer
-
-
-def test_the_decorator_example(has_gpu):
-    if has_gpu:
-        numba_double()
-    answer = answer_of("decorator.py")
-    assert "First call: add_one took" in answer
-    caught = ("njit at 10: it ran nothing on the GPU", "Data already on the GPU: the GPU wins from")
-    for words in caught if has_gpu else ("No GPU",):
-        assert words in answer

@@ -13,7 +13,8 @@ import numpy as np
 from gpubench.arrays import is_array, is_numeric
 from gpubench.copying import Array
 from gpubench.errors import MissingError
-from gpubench.nested import SCALARS, are_all, arrays_of
+from gpubench.nested import arrays_of
+from gpubench.porting.converting import converting, is_plain, lend_methods, masking
 from gpubench.porting.gaps import GAPS
 from gpubench.porting.gaps.stats import scipy_array_api
 from gpubench.porting.ports import OTHER_NUMBERS, Function, Port
@@ -25,7 +26,7 @@ HOMES = {"numpy": "cupy", "scipy": "cupyx.scipy"}
 TAKE_NUMBERS = {
     *("sum", "prod", "min", "max", "amin", "amax", "mean", "median", "std", "all", "any", "norm"),
     *("argmin", "argmax", "round", "clip", "isin", "interp", "polyval", "dot", "inner"),
-    *("searchsorted", "digitize"),
+    *("searchsorted", "digitize", "next_fast_len"),
 }
 LEAVE_SIGNS_OPEN = {"eig", "eigh", "eigh_tridiagonal", "eigsh", "lobpcg", "qr", "svd", "svds"}
 UFUNC_METHODS = ("at", "reduce", "accumulate", "reduceat", "outer")
@@ -62,48 +63,6 @@ def computes(value: Any) -> bool:
     return callable(value)
 
 
-def is_plain(value: Any) -> bool:
-    return are_all(value, SCALARS) if type(value) in (tuple, list) else isinstance(value, SCALARS)
-
-
-def uploaded(value: Any) -> Any:
-    """A list of numbers as an array; and a list of arrays, as for concatenate, item by item."""
-    cupy = sys.modules["cupy"]
-    if type(value) is range or (type(value) is list and is_plain(value)):
-        return cupy.asarray(value)
-    if type(value) not in (list, tuple) or is_plain(value):
-        return value
-    if cupy.ndarray not in map(type, value):
-        return cupy.asarray(value) if type(value) is list else value
-    items = [cupy.asarray(one) for one in value]
-    return items if any(one.ndim for one in items) else cupy.stack(items)
-
-
-def as_option(value: Any) -> Any:
-    """Where NumPy gives a number, as for x.max(), CuPy gives an array, which its options refuse."""
-    is_number = type(value) is sys.modules["cupy"].ndarray and value.ndim == 0
-    return value.item() if is_number else uploaded(value)
-
-
-def converting(function: Function) -> Function:
-    """Converts the arguments for a kind of call, once CuPy has refused them as they are."""
-    refused: set[tuple[object, ...]] = set()
-
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        def kind() -> tuple[object, ...]:
-            return *map(type, (*arguments, *keywords.values())), *keywords
-
-        if not refused or kind() not in refused:
-            try:
-                return function(*arguments, **keywords)
-            except (TypeError, AttributeError, ValueError):
-                refused.add(kind())
-        options = {key: as_option(value) for key, value in keywords.items()}
-        return function(*map(uploaded, arguments), **options)
-
-    return call
-
-
 def lenient(title: str, original: Function, theirs: Function | None) -> Function:
     """Sums of a few numbers stay on the host, as they would in a port, and lists are uploaded."""
     array = sys.modules["cupy"].ndarray
@@ -121,6 +80,8 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
             result = original(*arguments, **keywords)
             if not arrays_of(result, is_array):
                 return result
+        if on_gpu and "where" in keywords and isinstance(original, np.ufunc):
+            return masking(on_gpu)(*arguments, **keywords)
         if on_gpu:
             return on_gpu(*arguments, **keywords)
         if package_of(title) == "scipy" and has_array:
@@ -130,7 +91,8 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
 
     for method in UFUNC_METHODS:
         with suppress(AttributeError):
-            setattr(call, method, GAPS.get(f"{title}.{method}") or getattr(theirs, method))
+            found = GAPS.get(f"{title}.{method}") or getattr(theirs, method)
+            setattr(call, method, converting(found))
     return call
 
 
@@ -172,6 +134,7 @@ class CupyPort(Port):
     def __init__(self, weights: Mapping[int, Array]) -> None:
         super().__init__(weights)
         self._cupy = import_module("cupy")
+        lend_methods(self._cupy.ndarray)
 
     def change(self, value: Any) -> Any:
         if is_numeric(value):

@@ -62,7 +62,7 @@ class TorchPort(Port):
             self._on_host.update(map(id, steps_of(value)))
         scripted: Any = getattr(torch.jit, "ScriptModule", ())  # which holds its tensors in C++
         if isinstance(value, scripted):
-            return copy.deepcopy(value).to(device)
+            return self._scripted(value)
         if device and isinstance(value, torch.device):
             return torch.device(device)
         if device and isinstance(value, str) and value in ("cpu", "cuda", "cuda:0"):
@@ -79,6 +79,13 @@ class TorchPort(Port):
             if isinstance(one, self._torch.nn.RNNBase):
                 one.flatten_parameters()
         return function
+
+    def _scripted(self, model: Any) -> Any:
+        with self._torch.no_grad():  # or the copy's weights would pass gradients to the user's
+            new = copy.deepcopy(model).to(self._device)
+        for copied, original in zip(new.parameters(), model.parameters(), strict=True):
+            copied.requires_grad_(original.requires_grad)
+        return new
 
     def _tensor(self, tensor: Any) -> Any:
         torch = self._torch

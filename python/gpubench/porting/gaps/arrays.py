@@ -4,8 +4,11 @@ import math
 from functools import partial
 from typing import Any
 
-from gpubench.porting.gaps.modules import cupy
+from gpubench.porting.gaps.modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
+
+REDUCTIONS = {"maximum": "max", "minimum": "min", "logical_or": "any", "logical_and": "all"}
+WINDOWS = {"hanning": (0.5, 0.5), "hamming": (0.54, 0.46), "blackman": (0.42, 0.5, 0.08)}
 
 
 def running(name: str, array: Any, axis: int = 0) -> Any:
@@ -15,6 +18,29 @@ def running(name: str, array: Any, axis: int = 0) -> Any:
         reach = 1 << step
         scanned[reach:] = getattr(cupy(), name)(scanned[reach:], scanned[:-reach])
     return cupy().moveaxis(scanned, 0, axis)
+
+
+def reduced(name: str, array: Any, axis: int | None = 0, **keywords: Any) -> Any:
+    return getattr(cupy(), name)(array, axis, **keywords)
+
+
+def cosine_window(weights: tuple[float, ...], size: int) -> Any:
+    """CuPy's are only as exact as f32."""
+    if size < 2:
+        return cupy().ones(max(size, 0))
+    angles = cupy().linspace(-math.pi, math.pi, size)
+    return sum(weight * cupy().cos(k * angles) for k, weight in enumerate(weights))
+
+
+def interp(x: Any, *arguments: Any, **keywords: Any) -> Any:
+    return cupy().interp(cupy().asarray(x), *arguments, **keywords)
+
+
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    """CuPy's takes only a number as its default."""
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        default = cupy().where(condition, choice, default)
+    return default
 
 
 def geomspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
@@ -60,8 +86,15 @@ def lowest_power_first(x: Any, y: Any, deg: int, w: Any = None) -> Any:
 
 
 GAPS: dict[str, Function] = {
-    **{f"numpy.{one.__name__}": one for one in (geomspace, block, insert, nanquantile, polyder)},
-    **{f"numpy.{name}.accumulate": partial(running, name) for name in ("maximum", "minimum")},
+    **{
+        f"numpy.{one.__name__}": one
+        for one in (block, geomspace, insert, interp, nanquantile, polyder, select)
+    },
+    **{f"numpy.{name}.accumulate": partial(running, name) for name in REDUCTIONS},
+    **{f"numpy.{name}.reduce": partial(reduced, REDUCTIONS[name]) for name in REDUCTIONS},
+    **{f"numpy.{name}": partial(cosine_window, weights) for name, weights in WINDOWS.items()},
+    "numpy.bartlett": lambda size: 1 - abs(cupy().linspace(-1 if size > 1 else 0, 1, size)),
+    "numpy.kaiser": lambda size, beta: cupy_scipy("signal.windows").kaiser(size, beta),
     "numpy.nanpercentile": partial(nanquantile, whole=100),
     "numpy.polynomial.polynomial.polyfit": lowest_power_first,
 }

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from gpubench.errors import MissingError
+from gpubench.porting.converting import converting
 from gpubench.porting.gaps.modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
@@ -20,6 +21,8 @@ METRICS: dict[str, Function] = {
 def cdist(first: Any, second: Any, metric: str = "euclidean") -> Any:
     """CuPy's needs cuVS. The features come first, as CuPy sums a short last axis slowly."""
     first, second = (points.T.astype(float, order="C") for points in (first, second))
+    if metric == "correlation":
+        first, second, metric = first - first.mean(0), second - second.mean(0), "cosine"
     if metric == "cosine":
         first, second = (one / METRICS["euclidean"](one) for one in (first, second))
         return 1 - first.T @ second
@@ -47,11 +50,20 @@ def squareform(distances: Any, **hints: bool) -> Any:
 
 
 def tree(*arguments: Any, **keywords: Any) -> Any:
-    return cupy_scipy("spatial").KDTree(*arguments, **keywords)
+    made = cupy_scipy("spatial").KDTree(*arguments, **keywords)
+    made.query, made.query_ball_point = converting(made.query), converting(made.query_ball_point)
+    return made
+
+
+def vq(obs: Any, code_book: Any, **hints: bool) -> tuple[Any, Any]:
+    distances = cdist(obs, code_book)
+    return distances.argmin(1).astype("i4"), distances.min(1)
 
 
 GAPS: dict[str, Function] = {
     **{f"scipy.spatial.distance.{one.__name__}": one for one in (cdist, pdist, squareform)},
     "scipy.spatial.distance_matrix": lambda x, y: cdist(x, y),
     "scipy.spatial.cKDTree": tree,
+    "scipy.spatial.KDTree": tree,
+    "scipy.cluster.vq.vq": vq,
 }

@@ -5,15 +5,13 @@ from functools import partial, reduce
 from importlib import import_module
 from typing import Any
 
+from gpubench.porting.converting import without_hints
 from gpubench.porting.gaps.modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
-HINTS = ("check_finite", "overwrite_a", "overwrite_b", "assume_a", "lapack_driver")
-
 
 def of_cupy(name: str, *arguments: Any, **keywords: Any) -> Any:
-    kept = {key: value for key, value in keywords.items() if key not in HINTS}
-    return getattr(import_module("cupy.linalg"), name)(*arguments, **kept)
+    return getattr(import_module("cupy.linalg"), name)(*arguments, **without_hints(keywords))
 
 
 def cholesky(a: Any, lower: bool = False, **hints: bool) -> Any:
@@ -73,6 +71,18 @@ def orthogonal_procrustes(a: Any, b: Any, **hints: bool) -> tuple[Any, Any]:
     return left @ right, values.sum()
 
 
+def solve_toeplitz(c_or_cr: Any, b: Any, **hints: bool) -> Any:
+    sides = c_or_cr if isinstance(c_or_cr, tuple) else (c_or_cr,)
+    return of_cupy("solve", cupy_scipy("linalg").toeplitz(*sides), b)
+
+
+def solve_banded(l_and_u: tuple[int, int], ab: Any, b: Any, **hints: bool) -> Any:
+    """The rows of `ab` are laid out as a sparse matrix's diagonals are."""
+    offsets = cupy().arange(l_and_u[1], -l_and_u[0] - 1, -1)
+    matrix = cupy_scipy("sparse").dia_matrix((ab, offsets), shape=(len(b), len(b)))
+    return cupy_scipy("sparse.linalg").spsolve(matrix.tocsr(), b)
+
+
 GAPS: dict[str, Function] = {
     **{
         f"scipy.linalg.{name}": partial(of_cupy, name)
@@ -82,7 +92,7 @@ GAPS: dict[str, Function] = {
         f"scipy.linalg.{one.__name__}": one
         for one in (
             *(cholesky, cho_factor, cho_solve, eigh, eigh_tridiagonal),
-            *(qr, svdvals, orthogonal_procrustes),
+            *(qr, svdvals, orthogonal_procrustes, solve_toeplitz, solve_banded),
         )
     },
     "scipy.linalg.eigvalsh": partial(eigh, eigvals_only=True),
