@@ -12,8 +12,10 @@ Config config_for(const Selection& selection, const Environment& environment,
     if (start_up) start_up();
     return std::shared_ptr<Device>(gpu, [](Device*) {});
   };
+  Environment undisturbed = environment;
+  undisturbed.notices_load = false;
   return {.selection = selection,
-          .environment = environment,
+          .environment = undisturbed,
           .measures_ceilings = false,
           .threads = environment.threads,
           .max_memory = environment.max_memory,
