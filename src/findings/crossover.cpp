@@ -30,7 +30,7 @@ bool is_borderline(const SpeedupEstimate& here, Lead other) {
   const bool is_loss = here.lead == Lead::behind || other == Lead::behind;
   const Estimate gain = is_loss ? Estimate{1 / median, 1 / high, 1 / low} : here.speedup;
   return gain.low < worth_a_port && gain.high > worth_a_port && gain.median > 1 &&
-         gain.median < beyond_doubt;
+         (here.lead == Lead::level || gain.median < beyond_doubt);
 }
 
 /// Curves that run along the edge of a lead would cross it many times by chance. So borderline

@@ -39,7 +39,7 @@ struct Environment {
   double max_launch_time = 0.1;
   double max_memory = std::numeric_limits<double>::infinity();
   bool no_guard_zones = false;
-  bool notices_load = true;  ///< other processes cannot disturb a test's virtual clock
+  std::optional<bool> is_loaded{};  ///< for a test's virtual clock; otherwise the scheduler tells
   Sampling sampling{};
   std::optional<Way> preferred_way{};  ///< which `staged` takes wherever it can, fastest or not
   std::function<void(const PointId*)> on_point = [](auto) {};  ///< see Sink

@@ -147,7 +147,7 @@ std::set<Disturbance> RunContext::watch(bool times_gpu, const std::function<void
   const LoadWatch load;
   timing();
   std::set<Disturbance> seen;
-  if (environment_.notices_load && load.threads_were_kept_waiting())
+  if (environment_.is_loaded.value_or(load.threads_were_kept_waiting()))
     seen.insert(Disturbance::cpu_loaded);
   if (times_gpu && !why_gpu_is_lost_) seen.merge(gpu_->disturbances());
   if (times_gpu && gpu_awake_at_) gpu_awake_at_ = clock();

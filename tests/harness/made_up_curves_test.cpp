@@ -24,6 +24,7 @@ struct HostNoise {
   double slow_share = 0;   ///< of the time, at 1.6 times as long
   double spell = 1;        ///< the mean seconds after which the speed is drawn again
   bool is_shared = false;  ///< by the sides, as when both run on the one core
+  bool is_loaded = false;  ///< by other work, which the run notices
 };
 
 void PrintTo(const HostNoise& noise, std::ostream* out) {  // NOLINT(readability-identifier-naming)
@@ -47,7 +48,8 @@ class MadeUpHost {
       problem.cpu("serial", taking(out, 5e-4 * ratio, sides_[0]));
       problem.cpu("openmp", taking(out, 5e-4 / ratio, sides_.at(noise_.is_shared ? 0 : 1)));
     };
-    Environment environment{.clock = [this] { return now_; }, .no_guard_zones = true};
+    Environment environment{
+        .clock = [this] { return now_; }, .no_guard_zones = true, .is_loaded = noise_.is_loaded};
     if (refining == Refining::confirm) environment.sampling = {.warm_up = 2e-3, .exact_samples = 7};
     Config config = config_for({}, environment);
     config.refining = refining;
@@ -149,7 +151,14 @@ INSTANTIATE_TEST_SUITE_P(
         HostNoise{.name = "drifting", .call = 0.02, .drift = 0.03},
         HostNoise{.name = "drifting_far", .call = 0.05, .drift = 0.15},
         HostNoise{.name = "two_speeds", .call = 0.02, .slow_share = 0.5, .spell = 0.05},
-        HostNoise{.name = "two_speeds_for_long", .call = 0.02, .slow_share = 0.5, .spell = 0.5}),
+        HostNoise{.name = "two_speeds_for_long", .call = 0.02, .slow_share = 0.5, .spell = 0.5},
+        HostNoise{
+            .name = "drifting_far_and_loaded", .call = 0.05, .drift = 0.15, .is_loaded = true},
+        HostNoise{.name = "two_speeds_and_loaded",
+                  .call = 0.02,
+                  .slow_share = 0.5,
+                  .spell = 0.5,
+                  .is_loaded = true}),
     [](const auto& noise) { return noise.param.name; });
 
 TEST(MadeUpCurves, TheSameCodeShowsALeadInAtMostOneSeriesOf200) {

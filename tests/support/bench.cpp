@@ -12,10 +12,10 @@ Config config_for(const Selection& selection, const Environment& environment,
     if (start_up) start_up();
     return std::shared_ptr<Device>(gpu, [](Device*) {});
   };
-  Environment undisturbed = environment;
-  undisturbed.notices_load = false;
+  Environment repeatable = environment;
+  repeatable.is_loaded = environment.is_loaded.value_or(false);
   return {.selection = selection,
-          .environment = undisturbed,
+          .environment = repeatable,
           .measures_ceilings = false,
           .threads = environment.threads,
           .max_memory = environment.max_memory,
