@@ -40,13 +40,6 @@ def quick_race(make=values, cpu=np.sum, gpu=None, **keywords):
     return race(make, cpu, gpu, **{"sizes": [100], "quick": True, "max_time": 3, **keywords})
 
 
-def verified_auto(make, function, sizes, **keywords):
-    result = quick_race(make, function, "auto", sizes=sizes, max_time=30, **keywords)
-    assert result.ok, result.answer
-    assert {row["size"] for row in rows_of(result, "auto") if row["verified"]} == set(sizes)
-    return result
-
-
 def numba_double():
     cuda = pytest.importorskip("numba.cuda")
 

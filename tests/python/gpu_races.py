@@ -15,7 +15,14 @@ def raced(make, cpu, gpu, arrays, sizes, **keywords):
     )
 
 
-def require_verified(result, sizes):
+def require_verified(result, sizes, variant="gpu"):
     assert not reasons(result), result.answer
-    rows = rows_of(result, "gpu")
+    rows = rows_of(result, variant)
     assert sorted({row["size"] for row in rows if row["verified"]}) == sizes, result.answer
+
+
+def verified_auto(make, function, sizes, **keywords):
+    result = quick_race(make, function, "auto", sizes=sizes, max_time=30, **keywords)
+    assert result.ok, result.answer
+    require_verified(result, sizes, "auto")
+    return result

@@ -11,7 +11,8 @@ import scipy.sparse
 import scipy.spatial
 import scipy.stats
 
-from conftest import values, verified_auto
+from conftest import values
+from gpu_races import verified_auto
 from lacking import LACKING
 
 pytest.importorskip("cupy")

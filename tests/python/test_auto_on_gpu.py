@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import gpubench
-from conftest import values, verified_auto
+from conftest import values
+from gpu_races import verified_auto
 from models import MODELS, labelled, model_and_maker, torch, training
 
 pytestmark = pytest.mark.usefixtures("gpu")

@@ -1,11 +1,11 @@
 """Arguments that NumPy takes and CuPy refuses: lists, numbers on the GPU, and some keywords."""
 
 import operator
-import sys
 from contextlib import ExitStack, suppress
 from typing import Any
 
 from gpubench.nested import SCALARS, are_all
+from gpubench.porting.cupy_modules import cupy
 from gpubench.porting.ports import Function
 
 # They choose how a result is found, and not what it is. CuPy's sorts are always stable.
@@ -23,14 +23,13 @@ def is_plain(value: Any) -> bool:
 def holds_array(value: Any) -> bool:
     if type(value) in (list, tuple):
         return not is_plain(value) and any(map(holds_array, value))
-    return type(value) is sys.modules["cupy"].ndarray
+    return type(value) is cupy().ndarray
 
 
 def as_array(value: Any) -> Any:
-    cupy = sys.modules["cupy"]
     if type(value) in (list, tuple) and holds_array(value):
-        return cupy.stack(list(map(as_array, value)))
-    return cupy.asarray(value)
+        return cupy().stack(list(map(as_array, value)))
+    return cupy().asarray(value)
 
 
 def stacked(value: Any) -> Any:
@@ -48,7 +47,7 @@ def item_by_item(value: Any) -> Any:
 
 def as_option(value: Any) -> Any:
     """Where NumPy gives a number, as for x.max(), CuPy gives an array, which its options refuse."""
-    is_number = type(value) is sys.modules["cupy"].ndarray and value.ndim == 0
+    is_number = type(value) is cupy().ndarray and value.ndim == 0
     return value.item() if is_number else item_by_item(value)
 
 
@@ -81,17 +80,13 @@ def converting(function: Function) -> Function:
     return call
 
 
-def masking(ufunc: Function) -> Function:
+def masked(ufunc: Function, *arguments: Any, where: Any, out: Any = None, **keywords: Any) -> Any:
     """CuPy's ufuncs have no `where`."""
-
-    def call(*arguments: Any, where: Any, out: Any = None, **keywords: Any) -> Any:
-        result = ufunc(*arguments, **keywords)
-        if out is None:  # NumPy leaves the other values unset
-            return result
-        sys.modules["cupy"].copyto(out, result, where=where)
-        return out
-
-    return call
+    result = ufunc(*arguments, **keywords)
+    if out is None:  # NumPy leaves the other values unset
+        return result
+    cupy().copyto(out, result, where=where)
+    return out
 
 
 def lend_methods(array: type[Any]) -> None:

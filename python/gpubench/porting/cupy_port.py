@@ -14,7 +14,8 @@ from gpubench.arrays import is_array, is_numeric
 from gpubench.copying import Array
 from gpubench.errors import MissingError
 from gpubench.nested import arrays_of
-from gpubench.porting.converting import converting, is_plain, lend_methods, masking
+from gpubench.porting.converting import converting, is_plain, lend_methods, masked
+from gpubench.porting.cupy_modules import cupy
 from gpubench.porting.gaps import GAPS
 from gpubench.porting.gaps.stats import scipy_array_api
 from gpubench.porting.ports import OTHER_NUMBERS, Function, Port
@@ -65,7 +66,7 @@ def computes(value: Any) -> bool:
 
 def lenient(title: str, original: Function, theirs: Function | None) -> Function:
     """Sums of a few numbers stay on the host, as they would in a port, and lists are uploaded."""
-    array = sys.modules["cupy"].ndarray
+    array = cupy().ndarray
     on_gpu = theirs and converting(theirs)
     takes_numbers = (
         not theirs
@@ -81,7 +82,7 @@ def lenient(title: str, original: Function, theirs: Function | None) -> Function
             if not arrays_of(result, is_array):
                 return result
         if on_gpu and "where" in keywords and isinstance(original, np.ufunc):
-            return masking(on_gpu)(*arguments, **keywords)
+            return masked(on_gpu, *arguments, **keywords)
         if on_gpu:
             return on_gpu(*arguments, **keywords)
         if package_of(title) == "scipy" and has_array:

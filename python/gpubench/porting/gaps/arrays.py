@@ -4,7 +4,7 @@ import math
 from functools import partial
 from typing import Any
 
-from gpubench.porting.gaps.modules import cupy, cupy_scipy
+from gpubench.porting.cupy_modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
 REDUCTIONS = {"maximum": "max", "minimum": "min", "logical_or": "any", "logical_and": "all"}

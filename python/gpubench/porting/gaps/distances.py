@@ -5,7 +5,7 @@ from typing import Any
 
 from gpubench.errors import MissingError
 from gpubench.porting.converting import converting
-from gpubench.porting.gaps.modules import cupy, cupy_scipy
+from gpubench.porting.cupy_modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
 MOST_DIFFERENCES = 1 << 26  # held at once by cdist

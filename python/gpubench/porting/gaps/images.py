@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from gpubench.porting.gaps.modules import cupy_scipy
+from gpubench.porting.cupy_modules import cupy_scipy
 from gpubench.porting.ports import Function
 
 

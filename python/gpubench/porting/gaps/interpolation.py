@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gpubench.porting.gaps.modules import cupy, cupy_scipy
+from gpubench.porting.cupy_modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
 

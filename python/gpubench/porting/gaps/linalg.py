@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from gpubench.porting.converting import without_hints
-from gpubench.porting.gaps.modules import cupy, cupy_scipy
+from gpubench.porting.cupy_modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
 
@@ -52,10 +52,11 @@ def eigh(
 
 def eigh_tridiagonal(d: Any, e: Any, eigvals_only: bool = False, **keywords: Any) -> Any:
     """CuPy has only the dense solver."""
-    wanted = keywords.pop("select_range") if keywords.get("select") == "i" else None
-    others = {key: value for key, value in keywords.items() if (key, value) != ("select", "i")}
+    if keywords.get("select") == "i":
+        del keywords["select"]
+        keywords["subset_by_index"] = keywords.pop("select_range")
     dense = cupy().diag(d) + cupy().diag(e, 1) + cupy().diag(e, -1)
-    return eigh(dense, eigvals_only=eigvals_only, subset_by_index=wanted, **others)
+    return eigh(dense, eigvals_only=eigvals_only, **keywords)
 
 
 def qr(a: Any, mode: str = "full", **keywords: Any) -> Any:

@@ -8,8 +8,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from gpubench.porting.cupy_modules import cupy, cupy_scipy
 from gpubench.porting.gaps.linalg import cholesky
-from gpubench.porting.gaps.modules import cupy, cupy_scipy
 from gpubench.porting.ports import Function
 
 
