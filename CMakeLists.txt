@@ -58,6 +58,8 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # which finds one inside libstdc
   target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>)
 endif()
 
+# g++ otherwise spends a tenth of its time on collecting garbage, to save an eighth of its memory.
+target_compile_options(gpubench_flags INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-expand=400>)
 # g++ is slow to merge helpers into huge functions, and to track the lifetime of every temporary.
 set(slow_passes_off -fno-inline-functions-called-once -fno-lifetime-dse -fstack-reuse=none)
 set(slow_passes_on -finline-functions-called-once -flifetime-dse -fstack-reuse=all)
