@@ -139,7 +139,7 @@ set(cuda_major none)
 
 # The built-in workloads.
 gpubench_library(libraries STATIC libraries/*.cpp)
-gpubench_compile_together(gpubench_libraries)
+gpubench_compile_quickly(gpubench_libraries -O1)  # which only pass calls on
 target_compile_options(gpubench_libraries PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)  # misfires then
 target_include_directories(gpubench_libraries SYSTEM PRIVATE ${GPUBENCH_LIBRARY_HEADERS})
 target_link_libraries(gpubench_libraries PRIVATE ${GPUBENCH_LINKED_FILES} ${CMAKE_DL_LIBS})

@@ -15,7 +15,7 @@ from pathlib import Path
 
 FOLDER = Path("build/lint").resolve()
 GCC_ONLY = re.compile(
-    r' -include .*cmake_pch\.hxx"?| -f\S*(called-once|lifetime-dse|stack-reuse)\S*'
+    r' -include .*cmake_pch\.hxx"?| -f\S*(called-once|lifetime-dse|stack-reuse)\S*| --param=\S*'
 )
 Group = tuple[Path, ...]
 
