@@ -26,12 +26,12 @@ import gpubench
 from gpubench.plotting.units import format_size, format_time
 from peer_jobs import JOBS, Job
 
-# Each peer's library, its side, and the variant that it stands against.
+# Each peer's library and side.
 PEERS = {
-    "NumPy": ("numpy", "cpu", "serial"),
-    "PyTorch-CPU": ("torch", "cpu", "openmp-tuned"),
-    "PyTorch": ("torch", "gpu", "cuda"),
-    "CuPy": ("cupy", "gpu", "cuda"),
+    "NumPy": ("numpy", "cpu"),
+    "PyTorch-CPU": ("torch", "cpu"),
+    "PyTorch": ("torch", "gpu"),
+    "CuPy": ("cupy", "gpu"),
 }
 
 
@@ -56,6 +56,14 @@ def function_for(job: Job, library: ModuleType, side: str) -> Callable[..., Any]
     return work
 
 
+def variant_against(peer: str, job: Job) -> str:
+    library, side = PEERS[peer]
+    if side == "gpu":
+        return job.on_gpu
+    has_threads = library == "torch" or job.numpy_has_threads or job.torch_dtype
+    return "openmp-tuned" if has_threads else "serial"
+
+
 def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
     with TemporaryDirectory() as folder:
         ours = gpubench.run(
@@ -63,7 +71,7 @@ def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
             sizes=[job.size],
             dtype=job.dtype,
             params=job.params,
-            variants=["serial", "openmp-tuned", job.on_gpu],
+            variants=sorted({variant_against(peer, job) for peer in PEERS}),
             benchmark_filter="serial|openmp|resident",
             save_input=folder,
             no_refine=True,
@@ -77,7 +85,7 @@ def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
             libraries = {"torch": torch}
             arrays = tuple(torch.from_numpy(a).to(getattr(torch, job.torch_dtype)) for a in arrays)
     sides: dict[str, dict[str, Any]] = {"cpu": {}, "gpu": {}}
-    for peer, (name, side, _) in PEERS.items():
+    for peer, (name, side) in PEERS.items():
         if name in libraries:
             function = function_for(job, libraries[name], side)
             sides[side][peer] = (function, name) if side == "gpu" else function
@@ -101,9 +109,8 @@ def table_rows(job: Job, rounds: int, libraries: dict[str, ModuleType]) -> list[
             times[name].append(seconds)
     case = f"`{job.workload}` {job.dtype} {format_size(job.size)}"
     lines = []
-    for peer, (name, side, usual) in PEERS.items():
-        variant = "openmp-tuned" if name == "numpy" and job.numpy_has_threads else usual
-        variant = job.on_gpu if side == "gpu" else variant
+    for peer in PEERS:
+        variant = variant_against(peer, job)
         if times[variant] and times[peer]:
             ours, theirs = statistics.median(times[variant]), statistics.median(times[peer])
             cells = (case, variant, format_time(ours), peer, format_time(theirs))

@@ -10,6 +10,7 @@ PATH=$PWD/build:$PATH
 export PYTHONPATH=$PWD/build/python${PYTHONPATH:+:$PYTHONPATH}
 unset OPENBLAS_CORETYPE  # which can hold OpenBLAS to kernels older than the CPU
 sweep_only=(--transfer=pinned --no-ceilings --no-refine)
+close='(gemm|lu|fft)$' # both sides call much the same library, so noise hides the difference
 
 measure() {
   gpubench "$@" --require-gpu --json="$work/run.json"
@@ -24,7 +25,7 @@ keep() {
 why() { (cd examples/why && gpubench why image_entropy.py 2>&1); }
 
 every=(plain all machine histc fill smallgemm types chains conv-long
-  why model models fixes uploads peers repeats)
+  why model models fixes uploads peers close-peers repeats)
 for name in "${@:-${every[@]}}"; do
   SECONDS=0
   case $name in
@@ -48,7 +49,8 @@ for name in "${@:-${every[@]}}"; do
     models) keep md python3 scripts/races/models.py ;;
     fixes) keep md python3 scripts/races/fix_gains.py ;;
     uploads) keep md python3 scripts/races/upload_rates.py ;;
-    peers) keep md python3 scripts/peers.py --rounds=1 ;;
+    peers) keep md python3 scripts/peers.py --rounds=1 --filter="^(?!$close)" ;;
+    close-peers) keep md python3 scripts/peers.py --rounds=5 --filter="^$close" ;;
     repeats) keep md python3 scripts/repeats.py ;;
     *) echo "record.sh: there is no run '$name'; choose among ${every[*]}" >&2 && exit 2 ;;
   esac
