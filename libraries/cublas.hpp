@@ -15,10 +15,11 @@ namespace gpubench::libraries {
 
 LibraryReport load_cublas();
 
-inline constexpr Library cublas{.name = "cublas",
-                                .install = "the CUDA Toolkit's cuBLAS (libcublas-dev)",
-                                .is_built = !found::cublas.empty(),
-                                .load = found::cublas.empty() ? nullptr : load_cublas};
+inline constexpr Library cublas{
+    .name = "cublas",
+    .install = "the CUDA Toolkit's cuBLAS (libcublas-dev), or a wheel's extra [cuda]",
+    .is_built = !found::cublas.empty(),
+    .load = found::cublas.empty() ? nullptr : load_cublas};
 
 enum class Tf32 : std::uint8_t { off, on };
 

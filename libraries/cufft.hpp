@@ -12,10 +12,11 @@ namespace gpubench::libraries {
 
 LibraryReport load_cufft();
 
-inline constexpr Library cufft{.name = "cufft",
-                               .install = "the CUDA Toolkit's cuFFT (libcufft-dev)",
-                               .is_built = !found::cufft.empty(),
-                               .load = found::cufft.empty() ? nullptr : load_cufft};
+inline constexpr Library cufft{
+    .name = "cufft",
+    .install = "the CUDA Toolkit's cuFFT (libcufft-dev), or a wheel's extra [cuda]",
+    .is_built = !found::cufft.empty(),
+    .load = found::cufft.empty() ? nullptr : load_cufft};
 
 /// Queues transforms like FftwPlan's, of `count` device arrays that lie end to end.
 template <class In, class Out>

@@ -11,10 +11,11 @@ namespace gpubench::libraries {
 
 LibraryReport load_cusolver();
 
-inline constexpr Library cusolver{.name = "cusolver",
-                                  .install = "the CUDA Toolkit's cuSOLVER (libcusolver-dev)",
-                                  .is_built = !found::cusolver.empty(),
-                                  .load = found::cusolver.empty() ? nullptr : load_cusolver};
+inline constexpr Library cusolver{
+    .name = "cusolver",
+    .install = "the CUDA Toolkit's cuSOLVER (libcusolver-dev), or a wheel's extra [cuda]",
+    .is_built = !found::cusolver.empty(),
+    .load = found::cusolver.empty() ? nullptr : load_cusolver};
 
 /// A call that queues what Lapack::getrf does, on device arrays.
 template <class T>

@@ -11,10 +11,11 @@ namespace gpubench::libraries {
 
 LibraryReport load_cusparse();
 
-inline constexpr Library cusparse{.name = "cusparse",
-                                  .install = "the CUDA Toolkit's cuSPARSE (libcusparse-dev)",
-                                  .is_built = !found::cusparse.empty(),
-                                  .load = found::cusparse.empty() ? nullptr : load_cusparse};
+inline constexpr Library cusparse{
+    .name = "cusparse",
+    .install = "the CUDA Toolkit's cuSPARSE (libcusparse-dev), or a wheel's extra [cuda]",
+    .is_built = !found::cusparse.empty(),
+    .load = found::cusparse.empty() ? nullptr : load_cusparse};
 
 /// A call that queues y = A x, on device arrays.
 template <class T>

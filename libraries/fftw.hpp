@@ -18,7 +18,8 @@ LibraryReport load_fftw();
 
 inline constexpr Library fftw{
     .name = "fftw",
-    .install = found::fftw.empty() ? "libfftw3-dev, and build again; or MKL, as by pip install mkl"
+    .install = found::fftw.empty() ? "MKL if gpubench came from pip (pip install mkl), or else "
+                                     "install libfftw3-dev and build again"
                                    : "libfftw3-dev",
     .is_built = true,
     .load = load_fftw};

@@ -134,8 +134,9 @@ void add_output_flags(CLI::App& app, Options& options) {
   Outputs& outputs = options.outputs;
   Flags flags(app, "Results");
   flags.add_switch("--verbose", "Every table, verdict, share and first call", options.verbose);
-  flags.add("--json", "FILE", "Write JSON; - for standard output",
-            [&](Text text, Text) { outputs.files.push_back({text, Format::json}); });
+  flags.add("--json", "FILE", "Write JSON; - for standard output", [&](Text text, Text) {
+    outputs.files.push_back({text, Format::json});
+  });
   flags.add("--save-output", "DIR", "Save each variant's result as .npy",
             [&](Text text, Text) { outputs.results_folder = text; });
   flags.add("--save-input", "DIR", "Save the inputs as .npy",
@@ -241,6 +242,8 @@ Options parse_options(int argc, const char* const* argv) {
     return {.command = Command::show_text, .text = std::string(version.what()) + '\n'};
   } catch (const CLI::ExtrasError&) {
     const std::string first = app.remaining(true).front();
+    if (std::ranges::count(registered_workloads(), first, &Workload::name) > 0)
+      throw InputError(fmt::format("'{0}' is a workload; write --filter={0}", first));
     throw InputError(fmt::format("'{}' is not {}; see 'gpubench --help'", first,
                                  first.starts_with('-') ? "an option" : "a command here"));
   } catch (const CLI::ParseError& error) {

@@ -108,6 +108,11 @@ void read_type(Literals& literals, NpyHeader& header) {
     header.is_complex = true;
     code = code == "c8" ? "f4" : "f8";
   }
+  if (code == "V2") {
+    throw InputError(
+        "its type is two raw bytes, as NumPy saves bfloat16; save it with astype(numpy.float32), "
+        "and pass --dtype=bf16");
+  }
   static const std::set<std::string_view> readable{"b1", "u1", "u2", "u4", "u8", "i1",
                                                    "i2", "i4", "i8", "f2", "f4", "f8"};
   if (!readable.contains(code)) {

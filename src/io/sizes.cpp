@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 #include <set>
 
@@ -41,15 +42,24 @@ Progression parse_step(std::string_view step, std::size_t first, std::string_vie
   return geometric(first, factor);
 }
 
+[[noreturn]] void refuse_range(std::string_view item, std::string_view flag) {
+  throw InputError(fmt::format("{}: '{}' is not a range; write one such as 1e1..1e8", flag, item));
+}
+
+/// As in 1e3-1e6 and 10:100, but not in 50e-1.
+bool joins_two_numbers(std::string_view item) {
+  const auto mark = item.find_first_of("-:", 1);
+  return mark != std::string_view::npos &&
+         std::isdigit(static_cast<unsigned char>(item[mark - 1])) != 0;
+}
+
 void add_range(std::string_view item, std::size_t dots, std::string_view flag,
                std::set<std::size_t>& sizes) {
   const auto colon = item.find(':', dots);
   const std::string_view low = item.substr(0, dots);
   const std::string_view high = item.substr(0, colon).substr(dots + 2);
-  if (trimmed(low).empty() || trimmed(high).empty() || high.starts_with('.')) {
-    throw InputError(
-        fmt::format("{}: '{}' is not a range; write one such as 1e1..1e8", flag, item));
-  }
+  if (trimmed(low).empty() || trimmed(high).empty() || high.starts_with('.'))
+    refuse_range(item, flag);
   const std::size_t first = parse_size(low, flag);
   const std::size_t last = parse_size(high, flag);
   if (last < first) {
@@ -73,6 +83,8 @@ std::vector<std::size_t> parse_sizes(std::string_view spec, std::string_view fla
   for (const std::string& item : split(spec, ',')) {
     if (const auto dots = item.find(".."); dots != std::string::npos) {
       add_range(item, dots, flag, sizes);
+    } else if (joins_two_numbers(item)) {
+      refuse_range(item, flag);
     } else if (item.size() == 3 && item[0] == '0' && !sizes.empty()) {
       throw InputError(
           fmt::format("{}: commas separate the values in '{}'; write 1000000 or 1e6", flag, spec));

@@ -56,7 +56,10 @@ void require_fit(const NpyFile& file, const NpyFile& first, const BufferSpec& bu
   if (header.size != buffer.size) {
     throw InputError(fmt::format(
         "'{}' has {} elements, and '{}' needs {}{}", path, header.size, buffer.name, buffer.size,
-        buffer.shape.size() > 1 ? "; for another shape, save it with all its axes" : ""));
+        buffer.shape.size() > 1
+            ? fmt::format(", to be {}; for another shape, save it with all its axes",
+                          format_shape(buffer.shape))
+            : ""));
   }
 }
 

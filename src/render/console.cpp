@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -120,10 +122,30 @@ std::string headlines_of(const std::vector<Section>& sections, const Summary& su
   return text;
 }
 
+/// The workloads of which a whole side could not run, as for want of a library.
+std::string missing_sides(const Results& results) {
+  std::set<std::pair<std::string, Target>> timed;
+  for (const Row& row : results.rows)
+    timed.emplace(row.id.point.series.workload, row.id.point.target);
+  std::map<std::string, std::vector<std::string>> sides_by_reason;
+  for (const Skipped& skip : results.skipped) {
+    const PointId& point = skip.point;
+    if (skip.status != Status::skipped || is_recorded(point.target, results) ||
+        !timed.emplace(point.series.workload, point.target).second)
+      continue;
+    sides_by_reason[skip.reason].push_back(
+        point.series.workload + (point.target == Target::gpu ? " on the GPU" : " on the CPU"));
+  }
+  std::string text;
+  for (const auto& [reason, sides] : sides_by_reason)
+    text += paragraph(fmt::format("Not run: {}: {}.", listed(sides, "and"), reason), 2);
+  return text;
+}
+
 /// The summary, what it lacks, and each answer's first line if there is room.
 std::string overview_text(const Summary& summary, const std::vector<Section>& sections,
                           const Results& results) {
-  std::string text = summary_text(summary);
+  std::string text = summary_text(summary) + missing_sides(results);
   for (const Series& series : along_longest_axes(results)) {
     for (const finding::NotTimed& gap : gaps_in(series)) {
       if (gap.has_failed)

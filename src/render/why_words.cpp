@@ -57,7 +57,7 @@ Words no_gpu_work(const Finding& finding, const Trace& trace) {
   const char* const reason = trace.started_cuda ? "the program started CUDA, but launched nothing"
                                                 : "the program never started CUDA";
   Words words{fmt::format("No kernel ran on the GPU: {}.",
-                          lacks_gpu ? "CUDA finds none on this machine" : reason)};
+                          lacks_gpu ? "this machine has no GPU that CUDA can use" : reason)};
   const auto lines = names_of(costliest_lines(finding), [](const Line& line) {
     return fmt::format("{} ({}{})", place_text(line.place), format_time(line.tally.time),
                        line.main.form == Form::waiting ? ", waiting" : "");

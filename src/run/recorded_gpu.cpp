@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "gpubench/errors.hpp"
+#include "src/findings/prediction.hpp"
 #include "src/io/numbers.hpp"
 #include "src/io/strings.hpp"
 #include "src/model/statistics.hpp"
@@ -42,10 +43,14 @@ std::string nearest_offer(const Results& saved, const Point& asked) {
                : "it has the sizes " + listed(sizes, "and") +
                      ", and serves those between close ones";
   }
+  const Demand job = demand_of(asked.instance->declared);
+  const DType dtype = wanted.series.dtype;
   return fmt::format(
-      "it has {}, with a {} cache and no other parameters or shapes; 'gpubench predict' estimates "
-      "any job",
-      listed(series, "and"), name_of(saved.settings.cache));
+      "it has {}, with a {} cache and no other parameters or shapes; for an estimate, name a card: "
+      "gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} --flops={:.0f}{}",
+      listed(series, "and"), name_of(saved.settings.cache), job.input_bytes, job.output_bytes,
+      job.cost.flops,
+      std::ranges::count(job_dtypes, dtype) > 0 ? fmt::format(" --dtype={}", name_of(dtype)) : "");
 }
 
 /// What tells two jobs of one series and size apart.

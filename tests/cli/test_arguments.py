@@ -51,6 +51,7 @@ from conftest import CPU_VARIANTS
         ("--benchmark_format=csv --json=-", "one format"),
         ("--benchmark_context=oops", "KEY=VALUE"),
         ("--frobnicate", "--frobnicate"),
+        ("histc", "write --filter=histc"),
         ("--benchmark_context=date=today", "'date' is one of the context's own keys"),
         ("--benchmark_list_tests --json=-", "leave out --json"),
         ("--json=a --benchmark_out=./a --benchmark_out_format=csv", "both json and csv"),

@@ -53,7 +53,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_quoted_messages_are_the_programs():
-    folders = ("src", "libraries", "python", "scripts")
+    folders = ("src", "libraries", "reference", "python", "scripts")
     files = (path for folder in folders for path in (ROOT / folder).rglob("*.[chps]*"))
     code = "".join(path.read_text() for path in files if path.suffix != ".pyc" and path.is_file())
     code = re.sub(r'"\s*\n\s*f?"', "", code)  # literals that go on in the next line

@@ -131,6 +131,7 @@ REFUSED = {
     "complex": saved(np.ones(3, complex)),
     "text": saved(["a"]),
     "object": saved(np.array([None])),
+    "as NumPy saves bfloat16": saved(np.zeros(2, "V2")),
     "structured": saved(np.zeros(2, [("x", "f4")])),
     "i64, and f64 cannot hold element 1 (9007199254740993)": saved([0, 2**53 + 1]),
     "range not finite: element 1 is nan": saved([1, np.nan]),

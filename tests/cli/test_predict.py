@@ -250,6 +250,13 @@ def test_a_recorded_gpu_races_the_live_cpu(gpubench, plot, tmp_path):
     assert "(recorded)" in (tmp_path / "out.svg").read_text()
 
 
+def test_a_job_that_was_not_recorded_gets_a_command_that_estimates_it(gpubench):
+    job = ("--filter=histc", "--sizes=1000", "--param=bins=7")
+    command = gpubench.refusal(BORROWED, *job).rpartition("gpubench ")[2].split()
+    assert {"--bytes-in=4000", "--bytes-out=56", "--dtype=f32"} < set(command)
+    assert "RTX 4070" in gpubench(*command).stdout
+
+
 def test_recorded_rows_alone_are_no_run(gpubench):
     nothing = ("--filter=histc", "--sizes=1e5", "--max-memory=1KB", "--no-ceilings")
     assert "nothing could be run" in gpubench(BORROWED, *nothing, status=2).stderr

@@ -126,7 +126,7 @@ def test_nothing_is_promised_where_a_gpu_could_not_help(why, code, status, words
 
 
 def test_a_machine_without_a_gpu_is_named(why):
-    assert "CUDA finds none on this machine" in why(why.script(""))["findings"][0]["text"]
+    assert "has no GPU that CUDA can use" in why(why.script(""))["findings"][0]["text"]
 
 
 def test_missing_lines_are_explained(why):

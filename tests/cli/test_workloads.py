@@ -1,6 +1,7 @@
 """Each workload's saved result against NumPy, which shares nothing with gpubench's references."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -239,7 +240,7 @@ def test_constant_f32_data_verify(result_of, workload, value):
     ("flags", "data", "cause"),
     [
         ("--filter=^gemm", np.ones((2, 2, 4)), "is 2x2x4, and 'a' needs a shape such as 4x4"),
-        ("--filter=lu", np.ones(10), "has 10 elements, and 'a' needs 9"),
+        ("--filter=lu", np.ones(10), "has 10 elements, and 'a' needs 9, to be 3x3"),
         ("--filter=dot", [1, np.inf], "element 1 of x is inf"),
         ("--filter=gemv", np.full(4, 3e38, np.float32), "could overflow f32"),
         ("--filter=ufunc", [1.0, 1000.0], "element 1 (1000) has no finite result"),
@@ -299,3 +300,9 @@ def test_the_run_ends_with_a_summary_of_every_workload(gpubench):
     ]
     assert "histc f32" in " ".join(answers.split())
     assert ": use " in answers
+
+
+def test_the_summary_names_a_workload_that_could_not_run(gpubench):
+    selection = ("--filter=^(fill|scan|histc|smallgemm)$", "--sizes=2^20", "--max-memory=20MB")
+    (line,) = re.findall("Not run: .*", gpubench.quick(*selection).stdout)
+    assert line.startswith("Not run: smallgemm on the CPU: needs")

@@ -42,6 +42,18 @@ def test_arrays_are_the_inputs(tmp_path, capsys):
     assert "converted 'inputs[0]' from u16" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("library", ["ml_dtypes", "torch"])
+def test_an_input_may_be_in_bfloat16(tmp_path, library):
+    module, matrix = pytest.importorskip(library), np.arange(16.0).reshape(4, 4)
+    given = (
+        module.tensor(matrix, requires_grad=True).bfloat16()
+        if library == "torch"
+        else matrix.astype(module.bfloat16)
+    )
+    assert gpubench.run("gemm", inputs=[given], dtype="bf16", quick=True, save_input=tmp_path).ok
+    np.testing.assert_array_equal(np.load(tmp_path / "gemm-bf16-a-16.npy"), matrix)
+
+
 def test_the_shipped_runs_are_found(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = gpubench.run("histc", sizes="10,1000", quick=True, gpu_from="results/histc.json")

@@ -28,6 +28,8 @@ TEST(Sizes, RefusalsNameTheCause) {
                                                   {"1e8..1e1", "write 1e1..1e8"},
                                                   {"1.5", "not a whole number"},
                                                   {"1e-3", "not a whole number"},
+                                                  {"1e3-1e6", "not a range"},
+                                                  {"10:100", "not a range"},
                                                   {"1e30", "too large"},
                                                   {"2^64", "too large"},
                                                   {"99999999999999999999", "too large"},
