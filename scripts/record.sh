@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Records results/ on this machine's GPU, or only the runs named, as in "record.sh histc".
-# It needs a finished build/, PyTorch and CuPy. Run scripts/figures.py afterwards.
+# It needs a finished build/, PyTorch, CuPy, Numba and JAX. Run scripts/figures.py afterwards.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,10 +22,16 @@ keep() {
   cp "$work/output" "results/$name.$1"
 }
 
-why() { (cd examples/why && gpubench why image_entropy.py 2>&1); }
+why() { (cd examples/why && gpubench why "$@" 2>&1); }
+
+why_it_fails() {
+  (cd examples/why && nvcc -g -arch=native convolve.cu -o "$work/convolve")
+  ! why -- "$work/convolve"
+}
 
 every=(plain all machine histc fill smallgemm types chains conv-long
-  why model models fixes uploads peers close-peers repeats)
+  why why-jit why-error why-trials why-cost why-memory
+  model models fixes uploads peers close-peers repeats)
 for name in "${@:-${every[@]}}"; do
   SECONDS=0
   case $name in
@@ -44,7 +50,12 @@ for name in "${@:-${every[@]}}"; do
       measure --filter=^conv --sizes=705830 --param=taps=794029 --variants=cuda,cuda-fma,cuda-naive \
         --max-time=60 --benchmark_filter='h2d|compute|d2h' "${sweep_only[@]}"
       ;;
-    why) keep txt why ;;
+    why) keep txt why image_entropy.py ;;
+    why-jit) keep txt why add_one.py ;;
+    why-error) keep txt why_it_fails ;;
+    why-trials) keep md python3 scripts/why_trials.py ;;
+    why-cost) keep md python3 scripts/why_cost.py ;;
+    why-memory) keep md python3 scripts/why_cost.py --memory ;;
     model) keep txt python3 examples/model.py ;;
     models) keep md python3 scripts/races/models.py ;;
     fixes) keep md python3 scripts/races/fix_gains.py ;;
