@@ -114,17 +114,19 @@ GPUBENCH_BF16 void square_on_avx512(const Bf16Pair* a, const Bf16Pair* b, std::s
   constexpr std::size_t rows = 8;
   for (std::size_t first = 0; first < side; first += rows) {
     Vector kept[rows][2] = {};  // NOLINT(*-avoid-c-arrays): std::array drops the vector attribute
-    for (std::size_t step = 0; step < blocks * pairs; ++step) {
-      const Bf16Pair* const factors =
-          a + (step / pairs * block_pairs) + (first * pairs) + (step % pairs);
-      const Vector left = _mm512_loadu_ps(b + (step * side));
-      const Vector right = _mm512_loadu_ps(b + (step * side) + 16);
+    for (std::size_t at = 0; at < blocks * block_pairs; at += block_pairs) {
+#pragma GCC unroll 16
+      for (std::size_t pair = 0; pair < pairs; ++pair) {
+        const Bf16Pair* const factors = a + at + (first * pairs) + pair;
+        const Vector left = _mm512_loadu_ps(b + at + (pair * side));
+        const Vector right = _mm512_loadu_ps(b + at + (pair * side) + 16);
 #pragma GCC unroll 8
-      for (std::size_t row = 0; row < rows; ++row) {
-        const Vector factor =
-            _mm512_castsi512_ps(_mm512_set1_epi32(static_cast<int>(factors[row * pairs])));
-        bf16_units::multiply_add(kept[row][0], factor, left);
-        bf16_units::multiply_add(kept[row][1], factor, right);
+        for (std::size_t row = 0; row < rows; ++row) {
+          const Vector factor =
+              _mm512_castsi512_ps(_mm512_set1_epi32(static_cast<int>(factors[row * pairs])));
+          bf16_units::multiply_add(kept[row][0], factor, left);
+          bf16_units::multiply_add(kept[row][1], factor, right);
+        }
       }
     }
 #pragma GCC unroll 16
