@@ -13,7 +13,7 @@ from manual import folklore, outputs, reference, summaries
 from manual.results import RESULTS, ROOT, output_of, saved
 
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
-BLOCK = re.compile(r"(<!-- figures: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 PICTURES = {"overview": ("plain", "--overview"), "roofline": ("plain", "--roofline")}
 
 

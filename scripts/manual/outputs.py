@@ -5,7 +5,8 @@ from pathlib import Path
 
 from manual.results import RESULTS, output_of
 
-TABLES = ("fixes", "uploads", "models", "repeats")
+TEXTS = ("why", "why-jit", "why-error", "model")
+TABLES = ("fixes", "uploads", "models", "repeats", "why-cost", "why-memory")
 
 
 def fenced(text: str) -> str:
@@ -21,14 +22,14 @@ def lines_about(answer: str, *labels: str) -> str:
 
 def blocks(program: Path) -> dict[str, str]:
     table, _, answer = output_of(program, "report", "results/histc.json").rpartition("\n\n")
-    texts = {name: (RESULTS / f"{name}.txt").read_text() for name in ("why", "model")}
+    texts = {name: (RESULTS / f"{name}.txt").read_text() for name in TEXTS}
     return {
         "main_table": fenced(table),
         "main_answer": fenced(answer),
         "main_brief": fenced(lines_about(answer, "Data already")),
-        "why": fenced(texts["why"]),
         "why_brief": fenced(texts["why"].split("\n\n")[1]),
-        "model": fenced(texts["model"]),
         "model_brief": fenced(lines_about(texts["model"], "Use a CUDA graph")),
+        "why-trials": (RESULTS / "why-trials.md").read_text().splitlines(keepends=True)[0],
+        **{name: fenced(text) for name, text in texts.items()},
         **{name: (RESULTS / f"{name}.md").read_text() for name in TABLES},
     }
