@@ -134,9 +134,8 @@ void add_output_flags(CLI::App& app, Options& options) {
   Outputs& outputs = options.outputs;
   Flags flags(app, "Results");
   flags.add_switch("--verbose", "Every table, verdict, share and first call", options.verbose);
-  flags.add("--json", "FILE", "Write JSON; - for standard output", [&](Text text, Text) {
-    outputs.files.push_back({text, Format::json});
-  });
+  flags.add("--json", "FILE", "Write JSON; - for standard output",
+            [&](Text text, Text) { outputs.files.push_back({text, Format::json}); });
   flags.add("--save-output", "DIR", "Save each variant's result as .npy",
             [&](Text text, Text) { outputs.results_folder = text; });
   flags.add("--save-input", "DIR", "Save the inputs as .npy",
