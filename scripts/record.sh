@@ -22,15 +22,10 @@ keep() {
   cp "$work/output" "results/$name.$1"
 }
 
-why() { (cd examples/why && gpubench why "$@" 2>&1); }
-
-why_it_fails() {
-  (cd examples/why && nvcc -g -arch=native convolve.cu -o "$work/convolve")
-  ! why -- "$work/convolve"
-}
+why() { (cd examples/why && gpubench why image_entropy.py 2>&1); }
 
 every=(plain all machine histc fill smallgemm types chains conv-long
-  why why-jit why-error why-trials why-cost why-memory
+  why why-trials why-cost why-memory
   model models fixes uploads peers close-peers repeats)
 for name in "${@:-${every[@]}}"; do
   SECONDS=0
@@ -50,9 +45,7 @@ for name in "${@:-${every[@]}}"; do
       measure --filter=^conv --sizes=705830 --param=taps=794029 --variants=cuda,cuda-fma,cuda-naive \
         --max-time=60 --benchmark_filter='h2d|compute|d2h' "${sweep_only[@]}"
       ;;
-    why) keep txt why image_entropy.py ;;
-    why-jit) keep txt why add_one.py ;;
-    why-error) keep txt why_it_fails ;;
+    why) keep txt why ;;
     why-trials) keep md python3 scripts/why_trials.py ;;
     why-cost) keep md python3 scripts/why_cost.py ;;
     why-memory) keep md python3 scripts/why_cost.py --memory ;;

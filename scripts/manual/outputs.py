@@ -5,7 +5,7 @@ from pathlib import Path
 
 from manual.results import RESULTS, output_of
 
-TEXTS = ("why", "why-jit", "why-error", "model")
+TEXTS = ("why", "model")
 TABLES = ("fixes", "uploads", "models", "repeats", "why-cost", "why-memory")
 
 
