@@ -60,18 +60,20 @@ def variant_against(peer: str, job: Job) -> str:
     library, side = PEERS[peer]
     if side == "gpu":
         return job.on_gpu
-    has_threads = library == "torch" or job.numpy_has_threads or job.torch_dtype
+    has_threads = library == "torch" or job.numpy_has_threads
     return "openmp-tuned" if has_threads else "serial"
 
 
 def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
+    rivals = ("torch",) if job.torch_dtype else libraries
+    peers = {peer: (name, side) for peer, (name, side) in PEERS.items() if name in rivals}
     with TemporaryDirectory() as folder:
         ours = gpubench.run(
             job.workload,
             sizes=[job.size],
             dtype=job.dtype,
             params=job.params,
-            variants=sorted({variant_against(peer, job) for peer in PEERS}),
+            variants=sorted({variant_against(peer, job) for peer in peers}),
             benchmark_filter="serial|openmp|resident",
             save_input=folder,
             no_refine=True,
@@ -82,13 +84,11 @@ def one_round(job: Job, libraries: dict[str, ModuleType]) -> dict[str, float]:
     if torch := libraries.get("torch"):
         torch.backends.cuda.matmul.allow_tf32 = job.on_gpu == "cuda-tf32"
         if job.torch_dtype:
-            libraries = {"torch": torch}
             arrays = tuple(torch.from_numpy(a).to(getattr(torch, job.torch_dtype)) for a in arrays)
     sides: dict[str, dict[str, Any]] = {"cpu": {}, "gpu": {}}
-    for peer, (name, side) in PEERS.items():
-        if name in libraries:
-            function = function_for(job, libraries[name], side)
-            sides[side][peer] = (function, name) if side == "gpu" else function
+    for peer, (name, side) in peers.items():
+        function = function_for(job, libraries[name], side)
+        sides[side][peer] = (function, name) if side == "gpu" else function
     theirs = gpubench.race(
         lambda size: arrays or np.zeros(size, np.float32),
         sides["cpu"],

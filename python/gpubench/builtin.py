@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpubench import _core
-from gpubench.arrays import to_numpy
+from gpubench.arrays import is_array, to_numpy
 from gpubench.command import measure
 from gpubench.flags import flags_for
 from gpubench.listener import Listener
@@ -42,8 +42,7 @@ def input_flags(inputs: Sequence[Input], listener: Listener) -> Iterator[list[st
             file = given
             if not isinstance(given, str | os.PathLike):
                 file = f"{folder}/{place}.npy"
-                is_array = hasattr(given, "__dlpack_device__")  # of any library
-                np.save(file, to_numpy(given) if is_array else given, allow_pickle=False)
+                np.save(file, to_numpy(given) if is_array(given) else given, allow_pickle=False)
                 listener.aliases[file] = name_of(place, given)
             flags.append(f"--input={file}")
         try:

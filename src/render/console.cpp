@@ -124,14 +124,14 @@ std::string headlines_of(const std::vector<Section>& sections, const Summary& su
 
 /// The workloads of which a whole side could not run, as for want of a library.
 std::string missing_sides(const Results& results) {
-  std::set<std::pair<std::string, Target>> timed;
+  std::set<std::pair<std::string, Target>> covered;  // timed, or named already
   for (const Row& row : results.rows)
-    timed.emplace(row.id.point.series.workload, row.id.point.target);
+    covered.emplace(row.id.point.series.workload, row.id.point.target);
   std::map<std::string, std::vector<std::string>> sides_by_reason;
   for (const Skipped& skip : results.skipped) {
     const PointId& point = skip.point;
     if (skip.status != Status::skipped || is_recorded(point.target, results) ||
-        !timed.emplace(point.series.workload, point.target).second)
+        !covered.emplace(point.series.workload, point.target).second)
       continue;
     sides_by_reason[skip.reason].push_back(
         point.series.workload + (point.target == Target::gpu ? " on the GPU" : " on the CPU"));
