@@ -21,16 +21,18 @@ class GpuCeilings {
     launches();
     arithmetic(gpu_f32, Arithmetic::f32);
     arithmetic(gpu_f64, Arithmetic::f64);
-    arithmetic(gpu_f64_tensor, Arithmetic::f64_tensor);
-    arithmetic(gpu_tf32, Arithmetic::tf32);
-    arithmetic(gpu_f16, Arithmetic::f16);
-    arithmetic(gpu_bf16, Arithmetic::bf16);
     arithmetic(gpu_i32, Arithmetic::i32);
     arithmetic(gpu_i64, Arithmetic::i64);
     try {
       device_memory();
     } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): those ceilings are left out
     }
+    measure_copy_ceilings(*wanted_, *environment_, *found_);
+    // Last, as tensor cores can reach the power limit, which lowers the clock for a while.
+    arithmetic(gpu_f64_tensor, Arithmetic::f64_tensor);
+    arithmetic(gpu_tf32, Arithmetic::tf32);
+    arithmetic(gpu_f16, Arithmetic::f16);
+    arithmetic(gpu_bf16, Arithmetic::bf16);
   }
 
  private:
@@ -89,7 +91,6 @@ class GpuCeilings {
 void measure_gpu_ceilings(const std::set<Ceiling>& wanted, const Environment& environment,
                           const OnCeiling& found) {
   GpuCeilings(wanted, environment, found).measure();
-  measure_copy_ceilings(wanted, environment, found);
 }
 
 }  // namespace gpubench
