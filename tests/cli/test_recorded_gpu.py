@@ -1,6 +1,7 @@
 """--gpu-from: which jobs a recorded row can stand for, and the times between recorded sizes."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -64,6 +65,11 @@ def test_copies_go_by_bytes_and_the_total_by_its_parts(gpubench, workload, size)
     gpubench.require(workload)
     rows = borrowed(gpubench, f"--filter=^{workload}$", f"--sizes={size}", "--transfer=pinned")
     times = {row["timer"]: row["real_time"] for row in rows}
-    link = json.loads(ALL.read_text())["gpubench"]["ceilings"]["upload_pinned"]["value"]
-    assert 0.9 * link < rows[0]["work"]["input_bytes"] / times["h2d"] * 1e9 <= link
+    uploads = [
+        (row["work"]["input_bytes"], row["real_time"])
+        for row in json.loads(ALL.read_text())["benchmarks"]
+        if re.fullmatch(rf"{workload}/f64/cuda/\d+/h2d/transfer:pinned", row["name"])
+    ]
+    by_bytes = np.interp(rows[0]["work"]["input_bytes"], *zip(*uploads, strict=True))
+    assert times["h2d"] == pytest.approx(by_bytes, rel=1e-3)
     assert times["total"] == pytest.approx(times["h2d"] + times["resident"] + times["d2h"], rel=0.1)
