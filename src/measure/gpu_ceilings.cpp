@@ -27,8 +27,7 @@ class GpuCeilings {
       device_memory();
     } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): those ceilings are left out
     }
-    measure_copy_ceilings(*wanted_, *environment_, *found_);
-    // Last, as tensor cores can reach the power limit, which lowers the clock for a while.
+    // Last, as they can reach the power limit, which lowers the clock for a third of a second.
     arithmetic(gpu_f64_tensor, Arithmetic::f64_tensor);
     arithmetic(gpu_tf32, Arithmetic::tf32);
     arithmetic(gpu_f16, Arithmetic::f16);
@@ -91,6 +90,8 @@ class GpuCeilings {
 void measure_gpu_ceilings(const std::set<Ceiling>& wanted, const Environment& environment,
                           const OnCeiling& found) {
   GpuCeilings(wanted, environment, found).measure();
+  // Copies hardly depend on the clock, and give it time to recover before the first row.
+  measure_copy_ceilings(wanted, environment, found);
 }
 
 }  // namespace gpubench

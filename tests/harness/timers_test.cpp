@@ -101,13 +101,13 @@ TEST_F(Timers, ADisturbedRowKeepsItsSamplesAndWarns) {
   EXPECT_THAT(messages["gpu-too-hot"], HasSubstr("cooling"));
 }
 
-TEST_F(Timers, NoOtherCeilingFollowsTheTensorCoresWhichLowerTheClock) {
+TEST_F(Timers, OnlyCopiesFollowTheTensorCoresWhichLowerTheClock) {
   using enum Ceiling;
   std::vector<Ceiling> order;
   measure_gpu_ceilings({gpu_tf32, gpu_f16, gpu_bf16, gpu_i32, gpu_i64, gpu_read, upload_pinned},
                        environment, [&](Ceiling ceiling, double) { order.push_back(ceiling); });
   EXPECT_THAT(order,
-              ElementsAre(gpu_i32, gpu_i64, gpu_read, upload_pinned, gpu_tf32, gpu_f16, gpu_bf16));
+              ElementsAre(gpu_i32, gpu_i64, gpu_read, gpu_tf32, gpu_f16, gpu_bf16, upload_pinned));
 }
 
 TEST_F(Timers, CeilingsAreTheDevicesOwnRates) {
