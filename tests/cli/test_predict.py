@@ -85,7 +85,7 @@ def test_no_arithmetic_can_be_stated(gpubench):
     assert (found["lacks"], found["gpu"]["pinned"]["winner"]) == ([], "gpu")
 
 
-@pytest.mark.parametrize(("card", "file"), [("h100", "machine.json"), ("h100", "plain.json")])
+@pytest.mark.parametrize(("card", "file"), [("h200", "machine.json"), ("h200", "plain.json")])
 @pytest.mark.parametrize("dtype", ["f32", "i32", "i64", "u8"])
 def test_a_cards_arithmetic_is_as_measured(gpubench, card, file, dtype):
     job = ("predict", "--flops=1e12", f"--dtype={dtype}", f"--from={RESULTS / file}")
