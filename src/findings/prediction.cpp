@@ -1,5 +1,7 @@
 #include "src/findings/prediction.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -106,6 +108,13 @@ GpuEstimate on_gpu(const Prediction& so_far, Transfer transfer, const Ceilings& 
 }
 
 }  // namespace
+
+std::string predict_command(double bytes_in, double bytes_out, const std::string& work,
+                            std::optional<DType> dtype) {
+  return fmt::format("gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} {}{}",
+                     bytes_in, bytes_out, work,
+                     dtype ? fmt::format(" --dtype={}", name_of(*dtype)) : "");
+}
 
 std::set<Ceiling> ceilings_needed(const Job& job) {
   std::set needed{upload_pinned, download_pinned, trip_pinned, trip_pageable};

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "src/findings/limits.hpp"
@@ -65,6 +66,10 @@ inline bool is_untuned(const Prediction& prediction) {
   constexpr double far = 3;
   return prediction.tuned_cpu && prediction.cpu.call > far * prediction.tuned_cpu->call;
 }
+
+/// A command to paste, for a common desktop card. `work` is its --flops or its --cpu-time.
+std::string predict_command(double bytes_in, double bytes_out, const std::string& work,
+                            std::optional<DType> dtype);
 
 std::set<Ceiling> ceilings_needed(const Job& job);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/findings/prediction.hpp"
 #include "src/io/numbers.hpp"
 #include "src/render/why.hpp"
 #include "src/render/words.hpp"
@@ -97,10 +98,9 @@ Line words_for(const finding::NextStep& one, const Series& series) {
           fmt::format("run this again on a machine with a GPU. To see first whether one could "
                       "win{}, name a card, and for an estimate add --flops:",
                       at_text(one.size, series)),
-          fmt::format("gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} "
-                      "--cpu-time={:.3g}s{}",
-                      one.input_bytes, one.output_bytes, one.cpu_time.count(),
-                      needs_type ? fmt::format(" --dtype={}", name_of(dtype)) : "")};
+          predict_command(one.input_bytes, one.output_bytes,
+                          fmt::format("--cpu-time={:.3g}s", one.cpu_time.count()),
+                          needs_type ? std::optional(dtype) : std::nullopt)};
 }
 
 }  // namespace gpubench

@@ -45,12 +45,13 @@ std::string nearest_offer(const Results& saved, const Point& asked) {
   }
   const Demand job = demand_of(asked.instance->declared);
   const DType dtype = wanted.series.dtype;
+  const std::string command = predict_command(
+      job.input_bytes, job.output_bytes, fmt::format("--flops={:.0f}", job.cost.flops),
+      std::ranges::count(job_dtypes, dtype) > 0 ? std::optional(dtype) : std::nullopt);
   return fmt::format(
       "it has {}, with a {} cache and no other parameters or shapes; for an estimate, name a card: "
-      "gpubench predict --gpu=rtx-4070 --bytes-in={:.0f} --bytes-out={:.0f} --flops={:.0f}{}",
-      listed(series, "and"), name_of(saved.settings.cache), job.input_bytes, job.output_bytes,
-      job.cost.flops,
-      std::ranges::count(job_dtypes, dtype) > 0 ? fmt::format(" --dtype={}", name_of(dtype)) : "");
+      "{}",
+      listed(series, "and"), name_of(saved.settings.cache), command);
 }
 
 /// What tells two jobs of one series and size apart.
