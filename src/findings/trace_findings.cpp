@@ -8,7 +8,7 @@
 namespace gpubench {
 namespace {
 
-constexpr double mostly_idle = 0.5;  // as the share of a call for which the GPU is busy
+constexpr double most_of_a_call = 0.5;
 constexpr double most_slowed_by_tracing = 2;
 constexpr std::size_t many_kernels = 50;
 
@@ -48,17 +48,19 @@ std::optional<Finding> growing_launches(const RowsBySize& rows, const Row& row) 
 /// Tracing slows the host, and the one traced call may have been stalled. So the timed call shows
 /// whether the GPU stands idle, and how large a cause can be.
 bool is_worth_naming(const CallCause& cause, const finding::Traced& call) {
-  const bool is_idle = call.trace.busy < mostly_idle * call.call_time.count();
+  const bool is_idle = call.trace.busy < most_of_a_call * call.call_time.count();
   const double share = cause.seconds / call.call_time.count();
-  // With no line of the user's, the time is a library's own, between its launches.
-  if (cause.kind == why::Kind::host && first_site(cause).line == 0) return false;
+  const bool is_large = cause.needs_action || share > most_of_a_call;
+  const bool is_credible = is_idle && share < most_slowed_by_tracing;
   switch (cause.kind) {
-    case why::Kind::launches:
-      return is_idle && call.trace.launches > 2 && (cause.needs_action || share > mostly_idle);
+    case why::Kind::launches: return is_idle && call.trace.launches > 2 && is_large;
     case why::Kind::waits: return is_idle && call.trace.waits > (call.copies_itself ? 2U : 0U);
-    case why::Kind::copies: return cause.needs_action || (is_idle && !call.copies_itself);
-    case why::Kind::small_grid: return cause.needs_action;
-    default: return is_idle && cause.needs_action && share < most_slowed_by_tracing;
+    case why::Kind::copies: return is_large || (is_idle && !call.copies_itself);
+    case why::Kind::small_grid: return is_large;
+    case why::Kind::allocations: return is_credible && is_large;
+    default:
+      // A stall counts as the host's time, and so does a library's own, which has no line.
+      return is_credible && cause.needs_action && first_site(cause).line != 0;
   }
 }
 

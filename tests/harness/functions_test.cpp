@@ -60,6 +60,26 @@ TEST_F(FunctionRace, AStallInTheTracedCallIsNoFaultOfTheFunctions) {
   EXPECT_THAT(text, Not(HasSubstr("Work on the CPU")));
 }
 
+TEST_F(FunctionRace, AStallInTheTracedCallHidesNoCauseThatFillsTheTimedOne) {
+  const auto stalled = [](why::Kind kind, double seconds, double busy) {
+    Behaviour behaviour = chatty();
+    behaviour.copies_itself = true;
+    behaviour.trace = {.kernels = 1, .busy = busy};
+    behaviour.trace->causes = {{why::Kind::host, true, 20e-3}, {kind, false, seconds, 1}};
+    return behaviour;
+  };
+  add("numpy", Target::cpu, linear(0, 1e-9));
+  add("alone", Target::gpu, stalled(why::Kind::small_grid, 380e-6, 380e-6));
+  add("copying", Target::gpu, stalled(why::Kind::copies, 380e-6, 380e-6));
+  add("allocating", Target::gpu, stalled(why::Kind::allocations, 380e-6, 10e-6));
+  add("healthy", Target::gpu, stalled(why::Kind::small_grid, 40e-6, 380e-6));
+  const std::string text = answer(race("1e5"));
+  EXPECT_THAT(text, HasSubstr("Too few threads: alone"));
+  EXPECT_THAT(text, HasSubstr("Copy less: copying"));
+  EXPECT_THAT(text, HasSubstr("Allocate less: allocating"));
+  EXPECT_THAT(text, Not(HasSubstr("Too few threads: healthy")));
+}
+
 TEST_F(FunctionRace, EachGpuFunctionHasItsOwnCrossover) {
   Behaviour quick = chatty();
   quick.seconds = [](double /*size*/) { return 20e-6; };
